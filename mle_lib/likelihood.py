@@ -13,7 +13,6 @@ from .optimize import Slopes, newton
 from .validation import NOT_NAN, Range, number, one_of
 
 KINDS = ("observed", "expected")
-NOT_NESTED = "Wilks's theorem needs nested models; compare others by their AIC."
 
 
 class Likelihood(ABC):
@@ -66,20 +65,8 @@ class Likelihood(ABC):
         """For one parameter with several peaks, the first and last within `drop` of the top."""
         return None
 
-    def same_data(self, other: "Likelihood") -> bool:
-        """False if the two are known to rest on different observations, in whatever order."""
-        if self.x is None or other.x is None:
-            return self.n is None or other.n is None or self.n == other.n
-        names = sorted({*self.extras, *other.extras}) if type(self) is type(other) else []
-        ours, theirs = (
-            np.array(np.broadcast_arrays(x, *(each.extras.get(name, 1) for name in names)))
-            for each, x in ((self, self.x), (other, other.x))
-        )
-        return np.array_equal(ours[:, np.lexsort(ours)], theirs[:, np.lexsort(theirs)])
-
-    def null_on_boundary(self, null: "Likelihood") -> bool:
-        """Whether a smaller model lies on this one's edge. Raises if it is not nested in it."""
-        return False
+    def require_regular(self) -> None:
+        require(not self.irregular, NotRegularError, self.irregular)
 
     def refitted(self, count: int, refit: Callable[[], Values]) -> Array:
         """The table for `resampled`, from a function that draws one sample and fits it."""
@@ -139,8 +126,7 @@ class Likelihood(ABC):
 
         Standard errors are lengths of rows, so they survive where their squares would overflow.
         """
-        if self.irregular:
-            raise NotRegularError(self.irregular)
+        self.require_regular()
         require(
             ~self.at_boundary(point),
             NotRegularError,

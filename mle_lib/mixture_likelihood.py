@@ -199,15 +199,6 @@ class MixtureLikelihood(Likelihood):
 
         return self.refitted(count, refit)
 
-    def null_on_boundary(self, null: Likelihood) -> bool:
-        require(
-            isinstance(null, MixtureLikelihood) and null.model.k == self.model.k,
-            NotRegularError,
-            "With fewer components some parameters have no meaning, so Wilks's theorem fails. "
-            "Compare by BIC, or simulate the statistic.",
-        )
-        return False
-
 
 def _near(table: Array, other: Array, tolerance: float) -> bool:
     table, other = table[:, table[1].argsort()], other[:, other[1].argsort()]

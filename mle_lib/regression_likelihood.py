@@ -7,8 +7,8 @@ import numpy as np
 
 from .arrays import Array, Values, dot, eigen, gram
 from .design import orthonormal, separated
-from .errors import ConvergenceError, NoMaximumError, NotRegularError, require
-from .likelihood import NOT_NESTED, Likelihood, newton_along
+from .errors import ConvergenceError, NoMaximumError, require
+from .likelihood import Likelihood, newton_along
 from .optimize import Climb, newton
 from .validation import REAL
 
@@ -104,18 +104,6 @@ class RegressionLikelihood(Likelihood):
             return np.hstack(list((fit.params | {"coef": self.basis.axes @ fit.coef}).values()))
 
         return self.refitted(count, refit)
-
-    def null_on_boundary(self, null: Likelihood) -> bool:
-        if isinstance(null, RegressionLikelihood):
-            shift = np.broadcast_to(null.offset - self.offset, self.x.shape)
-            wanted, rows = np.vstack([null.rows, shift]).T, self.basis.rows
-            left = wanted - rows.T @ (rows @ wanted)
-            inside = (abs(left).max(0) <= 1e-6 * abs(wanted).max(0)).all()
-            known, its = (getattr(each.model, "sigma2", None) for each in (self, null))
-            alike = null.family == self.family and known in (None, its)
-            why = f"The smaller regression is not a special case of the larger. {NOT_NESTED}"
-            require(inside and alike, NotRegularError, why)
-        return False
 
 
 def _converged(climb: Climb) -> Array:

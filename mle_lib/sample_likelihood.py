@@ -7,7 +7,7 @@ import numpy as np
 
 from .arrays import Array, Values, chunks, column, total
 from .errors import NotRegularError, PrecisionError, require
-from .likelihood import NOT_NESTED, Likelihood
+from .likelihood import Likelihood
 from .units import BEYOND, TINY, Units
 from .validation import POSITIVE
 
@@ -114,8 +114,7 @@ class SampleLikelihood(Likelihood):
         return self.model.vector(self.model._score(self.z, **self._arguments(point), **self.extras))
 
     def information(self, point: Array, kind: str) -> Array:
-        if self.irregular:
-            raise NotRegularError(self.irregular)
+        self.require_regular()
         arguments = self._arguments(point) | self.extras
         if kind == "observed":
             sign, rows = -1, self.model._hessian(self.z, **arguments)
@@ -168,15 +167,3 @@ class SampleLikelihood(Likelihood):
                 x = self.model.sample((size, n), rng, **self.by_name(self.natural(point)), **extras)
             tables.append(list(self.model.estimate(x, failed="nan", **extras).values()))
         return np.concatenate(tables, axis=1)
-
-    def null_on_boundary(self, null: Likelihood) -> bool:
-        if not isinstance(null, SampleLikelihood):
-            return False
-        full, small = self.model, null.model
-        same = small.parameters is full.parameters and small.support == full.support
-        fixed = small.known if same else full.special_cases.get(type(small).__name__)
-        if fixed is None or (same and not full.known.items() <= fixed.items()):
-            raise NotRegularError(f"{small} is not a special case of {full}. {NOT_NESTED}")
-        if not same and not full.known.items() <= fixed.items():
-            raise NotRegularError(f"Give the null hypothesis as a dict of the values of {full}.")
-        return any(self.ranges[name].ends_at(fixed[name]) for name in fixed if name in full.free)

@@ -9,7 +9,8 @@ import scipy
 from .arrays import Values
 from .errors import NotRegularError, require, require_visible
 from .fit import Fit
-from .likelihood import KINDS, NOT_NESTED, inverse_root, require_resolved, square_root
+from .likelihood import KINDS, inverse_root, require_resolved, square_root
+from .nesting import NOT_NESTED, null_on_boundary
 from .validation import one_of
 
 
@@ -30,8 +31,7 @@ def _chi_squared(statistic: Values, df: int, on_boundary: bool = False) -> Signi
 
 
 def _hypothesis(fit: Fit, null: Mapping[str, float]) -> dict[int, float]:
-    if fit.likelihood.irregular:
-        raise NotRegularError(fit.likelihood.irregular)
+    fit.likelihood.require_regular()
     if not (isinstance(null, Mapping) and null):
         raise ValueError('null must be a dict of values by parameter, such as {"shape": 1}.')
     return fit.likelihood.positions(null)
@@ -46,7 +46,8 @@ def _edges(fit: Fit, fixed: Mapping[int, float]) -> int:
 def likelihood_ratio_test(fit: Fit, null: Mapping[str, float] | Fit) -> Significance:
     """2(ℓ̂ − ℓ̂₀) against χ². `null` fixes some parameters, or is the fit of a nested model."""
     if isinstance(null, Fit):
-        edges, df, lower = _nesting(fit, null), fit.df - null.df, null.loglik
+        fit.likelihood.require_regular()
+        edges, df, lower = int(null_on_boundary(fit, null)), fit.df - null.df, null.loglik
     else:
         fixed = _hypothesis(fit, null)
         edges, df = _edges(fit, fixed), len(fixed)
@@ -61,21 +62,6 @@ def likelihood_ratio_test(fit: Fit, null: Mapping[str, float] | Fit) -> Signific
         f"The null model fits better, so it is not nested in this maximum's model. {NOT_NESTED}",
     )
     return _chi_squared(2 * drop if drop > min(rounding, 1e-6) else 0.0, df, bool(edges))
-
-
-def _nesting(fit: Fit, null: Fit) -> int:
-    full, small = fit.likelihood, null.likelihood
-    if full.irregular:
-        raise NotRegularError(full.irregular)
-    if not full.same_data(small):
-        raise ValueError("The two fits are to different data, so their ℓ cannot be compared.")
-    why = f"The null model must be the second, and have fewer free parameters. {NOT_NESTED}"
-    require(null.df < fit.df, NotRegularError, why)
-    on_boundary = full.null_on_boundary(small)
-    if full.family and small.family and type(full) is not type(small):
-        why = f"{small.title} is not a special case of {full.title}. {NOT_NESTED}"
-        require(full.family == small.family, NotRegularError, why)
-    return on_boundary
 
 
 def _interior(fit: Fit, null: Mapping[str, float]) -> dict[int, float]:

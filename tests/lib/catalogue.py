@@ -80,6 +80,10 @@ def each(entries):
     return pytest.mark.parametrize("entry", entries, ids=ids)
 
 
+def with_intercept(*columns):
+    return np.column_stack([np.ones(len(columns[0])), *columns])
+
+
 def gradient(f, point, step=1e-5):
     """Central differences, independent of the library's."""
     point = np.asarray(point, dtype=float)

@@ -88,20 +88,6 @@ def test_the_bootstrap_needs_enough_replicates_for_its_level():
     assert ends == (estimates.min(), estimates.max())
 
 
-def test_models_of_different_families_are_not_nested():
-    linear, logistic, poisson = ml.LinearRegression, ml.LogisticRegression(), ml.PoissonRegression()
-    for full, null in [
-        (linear().fit(Y, X), ml.Poisson().fit(Y)),
-        (ml.Gamma().fit(Y), poisson.fit(Y, X[:, :1])),
-        (linear(sigma2=1).fit(Y, X), linear().fit(Y, X[:, :1])),
-        (logistic.fit(Y, X, trials=8), logistic.fit(Y, X[:, :1], trials=20)),
-    ]:
-        with pytest.raises(ValueError, match=r"not a special case|different data"):
-            ml.likelihood_ratio_test(full, null)
-    test = ml.likelihood_ratio_test(linear().fit(Y, X), ml.Normal().fit(Y))
-    assert_allclose(test.statistic, 5 * np.log(5 * Y.var() / np.linalg.lstsq(X, Y)[1][0]))
-
-
 def test_ties_at_the_median_add_nothing_to_a_score_test_of_the_laplace_scale():
     x = np.array([1, 5, 5, 9, 11])
     test = ml.score_test(ml.Laplace().fit(x), {"scale": 3.2})

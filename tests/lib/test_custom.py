@@ -9,8 +9,7 @@ from scipy import integrate, optimize
 
 import mle_lib as ml
 from mle_course.datasets import load
-from tests.lib.catalogue import BASE, each, is_smooth
-from tests.lib.test_reference import with_intercept
+from tests.lib.catalogue import BASE, each, is_smooth, with_intercept
 
 X = np.array([0.6, 0.9, 1.1, 1.4, 1.8, 2.3, 3.1, 4.2])
 T = np.linspace(0, 10, 40)

@@ -7,7 +7,8 @@ import pytest
 from numpy.testing import assert_allclose
 
 import mle_lib as ml
-from tests.lib.test_reference import mixture, with_intercept
+from tests.lib.catalogue import with_intercept
+from tests.lib.test_reference import mixture
 
 MODELS = {
     "poisson_regression": ml.PoissonRegression(),

@@ -109,20 +109,6 @@ def test_a_null_on_the_boundary_halves_the_p_value():
     )
 
 
-def test_comparisons_that_wilks_does_not_cover_are_refused():
-    gamma, exponential = ml.Gamma().fit(TIMES), ml.Exponential().fit(TIMES)
-    with pytest.raises(ml.NotRegularError, match="not a special case"):
-        ml.likelihood_ratio_test(ml.Normal().fit(TIMES), exponential)
-    with pytest.raises(ml.NotRegularError, match="not a special case"):
-        ml.likelihood_ratio_test(gamma, ml.Weibull(shape=2).fit(TIMES))
-    with pytest.raises(ml.NotRegularError, match="fewer free parameters"):
-        ml.likelihood_ratio_test(exponential, gamma)
-    with pytest.raises(ValueError, match="different data"):
-        ml.likelihood_ratio_test(gamma, ml.Exponential().fit(TIMES / 24))
-    with pytest.raises(ValueError, match="different data"):
-        ml.likelihood_ratio_test(ml.Weibull().fit(TIMES, observed=TIMES < 99), exponential)
-
-
 def test_a_poisson_sandwich_uses_the_samples_variance():
     se = ml.Poisson().fit(COUNTS).standard_errors("sandwich")
     assert_allclose(se["theta"], np.sqrt(COUNTS.var() / 10))

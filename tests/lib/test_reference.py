@@ -7,6 +7,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import mle_lib as ml
+from tests.lib.catalogue import with_intercept
 
 OTHER_NAMES = {"poisson": {"rate": "theta"}}
 COLUMNS = {"horse": "deaths", "michelson": "speed_km_s", "randu": "x", "faithful": "waiting_min"}
@@ -22,10 +23,6 @@ DISTRIBUTIONS = {
     "weibull": ml.Weibull,
     "beta": ml.Beta,
 }
-
-
-def with_intercept(*columns):
-    return np.column_stack([np.ones(len(columns[0])), *columns])
 
 
 def summary(fit, rename=None):

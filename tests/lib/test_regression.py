@@ -6,8 +6,7 @@ import statsmodels.api as sm
 from numpy.testing import assert_allclose
 
 import mle_lib as ml
-from tests.lib.catalogue import gradient
-from tests.lib.test_reference import with_intercept
+from tests.lib.catalogue import gradient, with_intercept
 
 LINEAR, LOGISTIC, POISSON = ml.LinearRegression(), ml.LogisticRegression(), ml.PoissonRegression()
 KINDS = ["linear", "logistic", "binomial", "poisson"]
