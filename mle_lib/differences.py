@@ -26,13 +26,25 @@ class Curvature(NamedTuple):
     smooth: bool
 
 
+def _changes(f: Function, points: Array, value: Values) -> Array:
+    """f at each point, less `value`, with no second array of that size."""
+    changes = np.empty((len(points), *np.shape(value)))
+    for i, point in enumerate(points):
+        changes[i] = f(point)
+    changes -= value
+    return changes
+
+
+def _largest(rows: Array) -> Values:
+    """The greatest magnitude in each row."""
+    return np.maximum(rows.max(1), -rows.min(1))
+
+
 def _along(f: Function, point: Array, value: Values, step: Array) -> tuple[Array, list[float]]:
     """The first four derivatives of f(point + t · step) at t = 0, and the size of each."""
     for nodes, weights in STENCILS:
-        changes = np.array([f(node) for node in point + nodes * step])
-        changes -= value
-        derivatives: Array = weights @ changes
-        sizes = (abs(derivatives).max(1) if changes.ndim > 1 else abs(derivatives)).tolist()
+        derivatives: Array = weights @ _changes(f, point + nodes * step, value)
+        sizes = (_largest(derivatives) if derivatives.ndim > 1 else abs(derivatives)).tolist()
         if sum(sizes) < np.inf:
             break
     return derivatives, sizes
@@ -80,8 +92,7 @@ def jacobian(f: Function, point: Array, sizes: Values = 0.0) -> Array:
 def rough_jacobian(f: Function, point: Array) -> Array:
     """`jacobian` to six digits, if it can be by one call for each coordinate of size about 1."""
     value, h = f(point), 3e-8 * (abs(point) + 0.01)
-    changes = np.array([f(node) for node in point + np.diag(h)])
-    changes -= value
+    changes = _changes(f, point + np.diag(h), value)
     if not dot(changes, changes).min() > 1e-20 * dot(value, value):  # lost in rounding, or NaN
         return jacobian(f, point)
     changes /= h[:, None]

@@ -3,6 +3,7 @@
 Two models of the library can be compared. A caller's own function has to be taken on trust.
 """
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +18,11 @@ from .sample_likelihood import SampleLikelihood
 
 NOT_NESTED = "Wilks's theorem needs nested models; compare others by their AIC."
 DIFFERENT_DATA = "The two fits are to different data, so their ℓ cannot be compared."
-LINKS = {"mu": lambda mu: mu, "theta": np.log, "p": lambda p: np.log(p / (1 - p))}
+LINKS: dict[str, Callable[[Values], Values]] = {
+    "mu": lambda mu: mu,
+    "theta": np.log,
+    "p": lambda p: np.log(p / (1 - p)),
+}
 
 
 def null_on_boundary(fit: Fit, null: Fit) -> bool:
@@ -108,6 +113,6 @@ def _inside(full: Linear, small: Linear) -> bool:
             raise ValueError(f"{DIFFERENT_DATA} Give both the same rows, in the same order.")
     same_offset = np.allclose(small.offset, full.offset, rtol=1e-12, atol=0)
     shift = np.broadcast_to(0 if same_offset else small.offset - full.offset, n)
-    same_trials = np.array_equal(*(np.unique(each.trials) for each in (full, small)))
+    same_trials = np.array_equal(np.unique(full.trials), np.unique(small.trials))
     alike = same_trials and full.sigma2 in (None, small.sigma2)
     return alike and spanned(full.rows, np.vstack([small.rows, shift]))

@@ -49,6 +49,7 @@ class OutputError(CustomLikelihood):
     has_expected_information = True
     tolerances = 1e-11, 1e-14  # Gauss–Newton converges more slowly than Newton
     x: Array
+    _latest: tuple[Array | None, Values] = None, None
 
     def __init__(self, formula: Formula, y: Array, sigma2: float | None) -> None:
         if formula.first.shape != y.shape:
@@ -61,8 +62,9 @@ class OutputError(CustomLikelihood):
         self.rounding = 1e-11 * np.ptp(y) + 1e-15 * abs(y).max()  # a residual that counts as 0
         if sigma2 is None:
             self.ranges = formula.ranges | {"sigma2": POSITIVE}
-            start = np.append(formula.start, self.squares(formula.first) / len(y))
-            self._place(start, np.append(formula.low, 0), np.append(formula.high, np.inf))
+            # The search never moves σ² itself, so it needs no bound at 0.
+            start = np.append(formula.start, self.misfit(formula.first)[1] / len(y))
+            self._place(start, np.append(formula.low, -np.inf), np.append(formula.high, np.inf))
 
     def outputs(self, theta: Array) -> Array:
         outputs: Array = self.formula(theta[: self.p] * self.unit[: self.p])
@@ -71,16 +73,18 @@ class OutputError(CustomLikelihood):
     def sigma2(self, point: Array) -> Values:
         return self.known or point[-1] * self.unit[-1]
 
-    def squares(self, outputs: Array) -> Values:
-        """Σ r²."""
-        r = self.x - outputs
-        return dot(self.counted(r), r)
+    def misfit(self, outputs: Array) -> tuple[Array, Values]:
+        """r and Σ r². A step of the search asks for them three times."""
+        if self._latest[0] is not outputs:
+            r = self.x - outputs
+            self._latest = outputs, (r, dot(self.counted(r), r))
+        return self._latest[1]
 
     def terms(self, point: Array) -> Values:
         return log_normal(self.x - self.outputs(point), self.sigma2(point))
 
     def loglik(self, point: Array) -> float:
-        sigma2, squares = self.sigma2(point), self.squares(self.outputs(point))
+        sigma2, squares = self.sigma2(point), self.misfit(self.outputs(point))[1]
         value = -float(len(self.x) * (LOG_2PI + np.log(sigma2)) + squares / sigma2) / 2
         return value if value == value else -np.inf
 
@@ -93,26 +97,29 @@ class OutputError(CustomLikelihood):
         self, point: Array, free: Array, value: float, rough: bool, like: Curvature | None = None
     ) -> Curvature:
         n, p, sigma2 = len(self.x), self.p, self.sigma2(point)
-        r = self.x - self.outputs(point)
+        r, squares = self.misfit(self.outputs(point))
         jacobian = differences.rough_jacobian if rough else differences.jacobian
         s = jacobian(self.outputs, point[:p]).T
         score, information = np.zeros(len(point)), np.zeros((len(point), len(point)))
         score[:p] = dot(s, self.counted(r)) / sigma2
         information[:p, :p] = gram(self.counted(s), s) / sigma2
         if not self.known:
-            score[p] = (dot(self.counted(r), r) / sigma2 - n) / (2 * point[p])
+            score[p] = (squares / sigma2 - n) / (2 * point[p])
             information[p, p] = n / (2 * point[p] ** 2)
-        return Curvature(score[free], information[free][:, free], True)
+        if not free.all():
+            score, information = score[free], information[free][:, free]
+        return Curvature(score, information, True)
 
     def _complete(self, point: Array, free: Array) -> Array:
         if self.known or not free[-1]:
             return point
-        sigma2 = self.squares(self.outputs(point)) / len(self.x)
+        sigma2 = self.misfit(self.outputs(point))[1] / len(self.x)
         require(not sigma2**0.5 <= self.rounding, NoMaximumError, EXACT_FIT)
         point[-1] = sigma2 / self.unit[-1]
         return point
 
     def _redrawn(self, point: Array, rng: np.random.Generator, how: str) -> CustomLikelihood:
+        self._latest = None, None  # a copy has other data
         if how == "cases":
             return super()._redrawn(point, rng, how)
         other = copy(self)
