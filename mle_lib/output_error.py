@@ -20,6 +20,8 @@ from .formula import Bounds, Formula, Start
 from .special import LOG_2PI, log_normal
 from .validation import POSITIVE
 
+UNASKED = None, (np.empty(0), 0.0)
+
 
 @np.errstate(all="ignore")
 def sensitivities(simulate: Callable[..., ArrayLike], params: Start) -> Array:
@@ -49,7 +51,7 @@ class OutputError(CustomLikelihood):
     has_expected_information = True
     tolerances = 1e-11, 1e-14  # Gauss–Newton converges more slowly than Newton
     x: Array
-    _latest: tuple[Array | None, Values] = None, None
+    _latest: tuple[Array | None, tuple[Array, Values]] = UNASKED
 
     def __init__(self, formula: Formula, y: Array, sigma2: float | None) -> None:
         if formula.first.shape != y.shape:
@@ -119,7 +121,7 @@ class OutputError(CustomLikelihood):
         return point
 
     def _redrawn(self, point: Array, rng: np.random.Generator, how: str) -> CustomLikelihood:
-        self._latest = None, None  # a copy has other data
+        self._latest = UNASKED  # a copy has other data
         if how == "cases":
             return super()._redrawn(point, rng, how)
         other = copy(self)
