@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
-from mle_course.classroom import marks
+from mle_course import wording
 from mle_course.classroom.marks import CellKey, Marks, Standing
 from mle_course.grading import notebooks
 from mle_course.grading.notebooks import Notebook, grade_id
@@ -98,7 +98,7 @@ def concerns(group: Marks) -> dict[str, list[tuple[Standing, str]]]:
             found["Check the mark"].append((each, " ".join(checks)))
         marked = sum(group.points[key] for key, score in each.cells.items() if score is not None)
         if each.score + each.penalty < STRUGGLING_BELOW * marked:
-            share = f"{marks.written(each.score)} of the {marks.written(marked)} points marked."
+            share = f"{wording.points(each.score)} of the {wording.points(marked)} points marked."
             found["May need help"].append((each, share))
     order = ("Not graded", "Check the mark", "May need help")
     return {heading: found[heading] for heading in order if heading in found}

@@ -1,11 +1,9 @@
-"""The package's own files, and the libraries that they need, for a zip that leaves the course."""
+"""The package's own files, and the libraries that they need, for use away from the course."""
 
 import ast
-import io
 import re
 import sys
 import tomllib
-import zipfile
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cache
@@ -13,8 +11,8 @@ from importlib.metadata import packages_distributions
 from pathlib import Path
 
 from mle_course import shipped
-from mle_course.errors import CourseError
-from mle_course.grading import files, notebooks
+from mle_course.classroom import zips
+from mle_course.grading import notebooks
 
 REQUIREMENTS = "requirements.txt"
 
@@ -78,7 +76,7 @@ def whole_packages() -> dict[str, bytes]:
     found = {
         f"{package}/{name}": data
         for package in _PACKAGES
-        for name, data in folder_files(_SITE / package).items()
+        for name, data in zips.folder_files(_SITE / package).items()
     }
     return {
         name: data for name, data in found.items() if not name.startswith("mle_course/lessons/")
@@ -103,35 +101,6 @@ def requirements(
     }
     lines = sorted({*also, *(ours.get(name, name) for name in names)})
     return "".join(f"{line}\n" for line in lines).encode() + lesson_files.get(REQUIREMENTS, b"")
-
-
-def zip_path(path: Path) -> Path:
-    """`path`, unless writing a zip there could destroy something else."""
-    if path.suffix.lower() != ".zip" or path.is_dir():
-        raise CourseError(f"{path} is no name for a zip. Give --to a name that ends in .zip.")
-    return path
-
-
-def write_zip(path: Path, contents: Mapping[str, bytes], executable: Collection[str] = ()) -> None:
-    """The same contents always give the same zip."""
-    out = io.BytesIO()
-    with zipfile.ZipFile(out, "w") as archive:
-        for name in sorted(contents):
-            info = zipfile.ZipInfo(name)
-            info.create_system = 3  # Unix, so that the modes count whichever system wrote them
-            info.external_attr = (0o100755 if name in executable else 0o100644) << 16
-            archive.writestr(info, contents[name], zipfile.ZIP_DEFLATED)
-    files.replace(path, out.getvalue())
-
-
-def folder_files(folder: Path) -> dict[str, bytes]:
-    """A lesson's files by their relative path, without hidden files and caches."""
-    paths = (file.relative_to(folder) for file in sorted(folder.rglob("*")) if file.is_file())
-    return {
-        path.as_posix(): (folder / path).read_bytes()
-        for path in paths
-        if not any(part.startswith((".", "__pycache__")) for part in path.parts)
-    }
 
 
 def lesson_imports(lesson: str, contents: Mapping[str, bytes]) -> Iterator[str]:

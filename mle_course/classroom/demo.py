@@ -46,7 +46,7 @@ def deliver(course: Course, lesson: str, students: list[Student], lms: str) -> D
         for student in students:
             archive.writestr(_file_name(student, lesson, lms), student.notebook)
     cells = Master.load(course, lesson).templates[lesson]["cells"]
-    points = f"{sum(notebooks.marks(cell).get('points', 0) for cell in cells):.2f}"
+    points = f"{sum(map(notebooks.points, cells)):.2f}"
     rows = (_canvas_rows if lms == CANVAS else _moodle_rows)(students, lesson, points)
     with sheet.open("w", newline="", encoding="utf-8") as file:
         csv.writer(file).writerows(rows)

@@ -16,8 +16,8 @@ from functools import partial
 from pathlib import Path, PurePosixPath, PureWindowsPath
 
 from mle_course.errors import CourseError
+from mle_course.grading.limits import MB
 
-MB = 1_000_000
 MAX_FILES = 100_000
 MAX_ZIPPED_NOTEBOOKS = 200
 MAX_DOWNLOAD_BYTES = 4_000 * MB

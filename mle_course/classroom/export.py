@@ -5,6 +5,7 @@ import io
 import re
 from pathlib import Path
 
+from mle_course import wording
 from mle_course.classroom import marks, submissions
 from mle_course.classroom.filling import Filling, Remarks, fill
 from mle_course.classroom.marks import Marks
@@ -34,7 +35,7 @@ def export(course: Course, lessons: list[str], to: Path, filling: Filling | None
         for each in classes:
             count = sum(standing.score is not None for standing in each.standings)
             remarks.done.append(
-                f"{each.lesson}: {count} marked, out of {marks.written(each.maximum)}."
+                f"{each.lesson}: {count} marked, out of {wording.points(each.maximum)}."
             )
     for each in classes:
         _caveats(each, remarks)
@@ -68,7 +69,7 @@ def _plain(classes: list[Marks]) -> bytes:
         for each in group.standings:
             names[each.student] = each.name or names.get(each.student, "")
             if each.score is not None:
-                scores[group.lesson, each.student] = marks.written(each.score)
+                scores[group.lesson, each.student] = wording.points(each.score)
             flags = {
                 "not graded": each.cause is not None,
                 f"{each.waiting} to mark": bool(each.waiting),

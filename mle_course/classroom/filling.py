@@ -6,7 +6,8 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from mle_course.classroom import marks, owners
+from mle_course import wording
+from mle_course.classroom import owners
 from mle_course.classroom.marks import Marks, Standing
 from mle_course.classroom.owners import MOODLE
 from mle_course.classroom.sheet import Sheet
@@ -87,7 +88,7 @@ def _fill_column(
     for each in group.standings:
         if each.score is None:
             continue
-        mark = marks.written(each.score if factor == 1 else round(each.score * factor, 2))
+        mark = wording.points(each.score if factor == 1 else round(each.score * factor, 2))
         places, item = found[each.student], f"{each.student} ({mark})"
         if not places:
             remarks.add(group.lesson, "not in the sheet, so enter these marks by hand", item)
@@ -104,7 +105,7 @@ def _fill_column(
         else:
             about = "the sheet has another mark, which stays unless you give --overwrite"
             remarks.add(group.lesson, about, f"{each.student} ({old} there, {mark} here)")
-    out_of = marks.written(group.maximum * factor)
+    out_of = wording.points(group.maximum * factor)
     remarks.done.append(
         f'{group.lesson}: {count} marked, out of {out_of}, in the column "{sheet.header[column]}".'
     )
@@ -122,8 +123,8 @@ def _factor(sheet: Sheet, column: int, group: Marks, scale: bool | None) -> floa
         return 1.0
     if scale is None:
         raise CourseError(
-            f'{group.lesson} is marked out of {marks.written(ours)}, but "{sheet.header[column]}" '
-            f"in {sheet.path} out of {marks.written(theirs)}. Give --scale to convert the marks, "
+            f'{group.lesson} is marked out of {wording.points(ours)}, but "{sheet.header[column]}" '
+            f"in {sheet.path} out of {wording.points(theirs)}. Give --scale to convert the marks, "
             "or --no-scale to enter them as they are."
         )
     return theirs / ours

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
 
-from mle_course.classroom import bundle, pages, release
+from mle_course import pages
+from mle_course.classroom import bundle, release, zips
 from mle_course.grading import notebooks
 from mle_course.grading.course import Course
 
@@ -27,9 +28,9 @@ def make_autograder(
     course: Course, lesson: str, to: Path | None = None, confined: bool = True
 ) -> Autograder:
     """Zip what Gradescope needs to mark one lesson as `mle grade` does."""
-    path = bundle.zip_path(to or course.root / FOLDER / f"{lesson}.zip")
+    path = zips.zip_path(to or course.root / FOLDER / f"{lesson}.zip")
     masters = release.checked_master(course, lesson).templates.values()
-    own = bundle.folder_files(course.folder("source", lesson))
+    own = zips.folder_files(course.folder("source", lesson))
     # The config, and any plugins that it names.
     settings = {file.name: file.read_bytes() for file in course.root.glob("*.py")}
     imported = bundle.gather(bundle.lesson_imports(lesson, own | settings)).libraries
@@ -37,16 +38,16 @@ def make_autograder(
     place = course.folder("source", lesson).relative_to(course.root).as_posix()
     python = "{}.{}".format(*sys.version_info)
     contents = {
-        **{s: pages.render(s, python=python, confined=confined).encode() for s in _SCRIPTS},
+        **{s: pages.render(s, python=python, confined=confined) for s in _SCRIPTS},
         bundle.REQUIREMENTS: bundle.requirements(imported, own, also=lines),
         **{f"code/{name}": data for name, data in bundle.whole_packages().items()},
         **{f"course/{name}": data for name, data in settings.items()},
         **{f"course/{place}/{name}": data for name, data in own.items()},
     }
-    bundle.write_zip(path, contents, executable=_SCRIPTS)
+    zips.write_zip(path, contents, executable=_SCRIPTS)
     automatic, by_hand = 0.0, {}
     for cell in (cell for master in masters for cell in master["cells"]):
-        points = notebooks.marks(cell).get("points", 0)
+        points = notebooks.points(cell)
         if notebooks.is_test(cell):
             automatic += points
         elif points:

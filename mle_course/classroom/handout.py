@@ -4,7 +4,8 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from mle_course.classroom import bundle, new_course, pages, release
+from mle_course import pages
+from mle_course.classroom import bundle, new_course, release, zips
 from mle_course.errors import CourseError
 from mle_course.grading.course import Course
 
@@ -27,24 +28,24 @@ class Handout:
 def make_handout(course: Course, lessons: list[str], to: Path | None = None) -> Handout:
     """Release each lesson afresh from its master, and zip it with the code that it imports."""
     stem = lessons[0] if len(lessons) == 1 else "+".join(x.partition("_")[0] for x in lessons)
-    path = bundle.zip_path(to or course.root / FOLDER / f"{stem}.zip")
+    path = zips.zip_path(to or course.root / FOLDER / f"{stem}.zip")
     seeds = [str(seed) for seed in new_course.hidden_seeds(course)]
     contents: dict[str, bytes] = {}
     listed: list[str] = []
     for lesson in lessons:
         release.checked_master(course, lesson)
         with course.lock():
-            own = bundle.folder_files(release.generate(course, lesson))
+            own = zips.folder_files(release.generate(course, lesson))
         for name, data in own.items():
             _refuse_secrets(course.folder("source", lesson) / name, data, seeds)
         code = bundle.gather([*_ALWAYS, *bundle.lesson_imports(lesson, own)], _PRIVATE)
-        readme = pages.render("handout.md", lesson=lesson, zip=path.name).encode()
+        readme = pages.render("handout.md", lesson=lesson, zip=path.name)
         folder = code.files | own
         folder["README.md"] = b"\n".join(filter(None, (own.get("README.md"), readme)))
         folder[bundle.REQUIREMENTS] = bundle.requirements(code.libraries, own)
         contents |= {f"{lesson}/{name}": data for name, data in folder.items()}
         listed += [f"{lesson}/{name}" for name in own]
-    bundle.write_zip(path, contents)
+    zips.write_zip(path, contents)
     return Handout(path, listed)
 
 

@@ -12,8 +12,9 @@ from mle_course.errors import CourseError
 from mle_course.grading import notebooks
 from mle_course.grading.course import Course
 from mle_course.grading.master import Master, declared_lesson
+from mle_course.grading.matching import answered
 from mle_course.grading.notebooks import Notebook
-from mle_course.grading.submission import answered, template_of
+from mle_course.grading.submission import template_of
 
 Owned = list[tuple[Entry, Owner]]
 

@@ -9,7 +9,7 @@ from mle_course.grading import grader, results
 from mle_course.grading.course import Course
 from mle_course.grading.master import Master
 from mle_course.grading.results import Result
-from mle_course.grading.submission import TIMESTAMP
+from mle_course.grading.timestamps import TIMESTAMP
 
 if TYPE_CHECKING:
     from nbgrader.api import Gradebook
@@ -64,11 +64,6 @@ def read(course: Course, lessons: list[str]) -> list[Marks]:
             for student in book.students
         }
         return [_read(course, book, Master.load(course, lesson), roster) for lesson in lessons]
-
-
-def written(score: float) -> str:
-    """A mark with no more decimals than it needs."""
-    return f"{score:.4f}".rstrip("0").rstrip(".")
 
 
 def _read(course: Course, book: "Gradebook", master: Master, roster: dict[str, str]) -> Marks:

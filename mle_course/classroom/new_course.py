@@ -35,7 +35,7 @@ def create_course(
     folder: Path | str, lessons: Sequence[str] | None = None, seed: int | None = None
 ) -> NewCourse:
     """Put shipped lessons in `folder`, ready to hand out and grade. Nothing is overwritten."""
-    wanted = [shipped_lesson(name) for name in lessons] if lessons else _shipped_lessons()
+    wanted = [shipped_lesson(name) for name in lessons] if lessons else shipped.LESSONS
     root = Path(folder).resolve()
     if root.exists() and not root.is_dir():
         raise CourseError(f"{root} is a file. Give a folder for the course.")
@@ -71,11 +71,7 @@ def hidden_seeds(course: Course) -> set[int]:
 
 def shipped_lesson(name: str) -> str:
     """The shipped lesson that `name` means: "02_poisson", "02" or "2"."""
-    return shipped.meant(name, _shipped_lessons())
-
-
-def _shipped_lessons() -> list[str]:
-    return [name for name in shipped.LESSONS if shipped.notebook(shipped.SOURCE, name).is_file()]
+    return shipped.meant(name, shipped.LESSONS)
 
 
 def _copy_master(source: Path, target: Path, seed: int) -> None:

@@ -5,8 +5,8 @@ import statistics
 from pathlib import Path
 from urllib.parse import quote
 
-from mle_course import cards
-from mle_course.classroom import analysis, marks, pages
+from mle_course import pages
+from mle_course.classroom import analysis, marks
 from mle_course.errors import CourseError
 from mle_course.grading import files
 from mle_course.grading.course import Course
@@ -51,8 +51,6 @@ def write_report(course: Course, lesson: str) -> Path:
         unexplained=sum(each.result is None for each in graded),
         concerns=analysis.concerns(group),
         feedback=feedback,
-        points=marks.written,
-        marked_up=cards.marked_up,
     )
-    files.replace(path, page.encode(errors="replace"))
+    files.replace(path, page)
     return path

@@ -8,8 +8,9 @@ from pathlib import Path
 
 from mle_course.classroom.owners import CANVAS, MOODLE
 from mle_course.errors import CourseError
+from mle_course.grading.limits import MB
 
-MAX_SHEET_BYTES = 50_000_000
+MAX_SHEET_BYTES = 50 * MB
 
 _BOM = "\ufeff"
 _HEADER_WITHIN = 50
@@ -156,7 +157,7 @@ def read_sheet(path: Path) -> Sheet:
         raise CourseError(f"{path} does not exist. Give the CSV file that your LMS exports.")
     if path.stat().st_size > MAX_SHEET_BYTES:
         raise CourseError(
-            f"{path} is over {MAX_SHEET_BYTES // 1_000_000} MB. Export one section at a time."
+            f"{path} is over {MAX_SHEET_BYTES // MB} MB. Export one section at a time."
         )
     # Bytes that are not UTF-8 pass through unchanged, so Excel's legacy encodings survive.
     text = path.read_bytes().decode("utf-8", "surrogateescape")

@@ -84,13 +84,13 @@ def _student(number: int, blank: Notebook, answers: dict[str, Answer], writes: b
     answer_of = notebooks.answers_of_tests(cells)
     scores: dict[str, float | None] = {}
     for at, cell in enumerate(cells):
-        name, settings = grade_id(cell), notebooks.marks(cell)
+        name = grade_id(cell)
         if at in answer_of:
             answer = answers.get(grade_id(cells[answer_of[at]]), Answer("blank"))
-            scores[name] = float(settings["points"]) if answer.kind == "right" else 0.0
+            scores[name] = notebooks.points(cell) if answer.kind == "right" else 0.0
         elif name in answers and answers[name].kind != "blank":
             cell["source"] = f"{answers[name].code.rstrip()}\n# synthetic student {number}"
-        elif notebooks.is_answer(cell) and settings["grade"]:
+        elif notebooks.is_answer(cell) and notebooks.marks(cell)["grade"]:
             written = writes and cell["cell_type"] == "markdown"
             cell["source"] = _WRITTEN if written else cell["source"]
             scores[name] = None if written else 0.0

@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from mle_course import wording
 from mle_course.errors import CourseError
 
 if TYPE_CHECKING:
@@ -153,8 +154,7 @@ def _open(names: Sequence[str]) -> "tuple[Course, list[str]]":
 
 
 def _say(text: str) -> None:
-    # File names come from students, and must not steer the terminal.
-    print("".join(each if each.isprintable() else " " for each in text))
+    print(wording.printable(text))
 
 
 def _list(heading: str, items: Sequence[str], most: int | None = _SHOWN) -> None:

@@ -18,6 +18,7 @@ from tqdm import tqdm
 from mle_course.grading.course import Course
 from mle_course.grading.results import Result
 from mle_course.grading.sandbox.launcher import Launcher, open_launcher
+from mle_course.grading.timestamps import set_aside_bad_timestamp
 
 if TYPE_CHECKING:
     from mle_course.grading.grader import Graded, Grader
@@ -109,7 +110,6 @@ class _Batch:
 
     def _start(self, pool: ThreadPoolExecutor, student: str) -> None:
         from mle_course.grading.grader import Graded
-        from mle_course.grading.submission import set_aside_bad_timestamp
 
         lesson, previous = self._summary.lesson, self._store.previous(student)
         folder = self._course.folder("submitted", lesson, student)

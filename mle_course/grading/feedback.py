@@ -1,12 +1,6 @@
 """A student's feedback: one page per notebook, with no script and nothing to download."""
 
-from functools import cache
-from pathlib import Path
-
-import jinja2
-from markupsafe import Markup
-
-from mle_course import cards
+from mle_course import pages
 from mle_course.grading.record import Standing
 from mle_course.grading.results import Result
 
@@ -34,26 +28,14 @@ def page(result: Result, notebook: str, standing: Standing) -> bytes:
         rows.append(
             {"cell": cell, "score": score, "label": label, "lost": lost, "comment": comment}
         )
-    return (
-        _template()
-        .render(
-            result=result,
-            notebook=notebook,
-            rows=rows,
-            other_comments=comments,
-            penalty=standing.penalty,
-            total=standing.earned - standing.penalty,
-            maximum=sum(cell.max_score for cell in cells),
-            waiting=sum(cell.max_score for cell in cells if standing.scores[cell.id] is None),
-        )
-        .encode(errors="replace")
+    return pages.render(
+        "feedback.html",
+        result=result,
+        notebook=notebook,
+        rows=rows,
+        other_comments=comments,
+        penalty=standing.penalty,
+        total=standing.earned - standing.penalty,
+        maximum=sum(cell.max_score for cell in cells),
+        waiting=sum(cell.max_score for cell in cells if standing.scores[cell.id] is None),
     )
-
-
-@cache
-def _template() -> jinja2.Template:
-    environment = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
-    environment.filters["points"] = lambda number: f"{round(number, 2):g}"
-    environment.filters["message"] = lambda text: Markup(cards.marked_up(text))
-    source = Path(__file__).with_name("feedback.html").read_text(encoding="utf-8")
-    return environment.from_string(source)

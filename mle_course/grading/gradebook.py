@@ -10,7 +10,7 @@ from sqlalchemy import create_engine, inspect
 from sqlalchemy.exc import DatabaseError
 
 from mle_course.errors import CourseError
-from mle_course.grading.notebooks import Cell, Notebook, grade_id, is_answer, marks
+from mle_course.grading.notebooks import Cell, Notebook, grade_id, is_answer, marks, points
 
 if TYPE_CHECKING:
     from mle_course.grading.master import Master
@@ -89,7 +89,7 @@ def _rows_of(cell: Cell) -> dict[Any, dict[str, Any]]:
     rows: dict[Any, dict[str, Any]] = {}
     for flag, table in (("grade", api.GradeCell), ("task", api.TaskCell)):
         if about.get(flag):
-            rows[table] = {**kind, "max_score": float(about["points"])}
+            rows[table] = {**kind, "max_score": points(cell)}
     if is_answer(cell):
         rows[api.SolutionCell] = {}
     if rows or about.get("locked"):

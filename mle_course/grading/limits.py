@@ -10,6 +10,7 @@ from mle_course.errors import CourseError
 MB = 1_000_000
 MAX_FILES = 1000
 MAX_THREADS = 64
+ENDED = "ended the Python process"
 
 
 @dataclass(frozen=True)
@@ -45,4 +46,4 @@ class Limits:
             f"or threads ({MAX_THREADS})",
             "disk_mb": f"wrote more than the limit of {self.disk_mb:g} MB or {MAX_FILES:,} files",
             "reply": "gave a result too large or too garbled to read",
-        }.get(limit, "ended the Python process")
+        }.get(limit, ENDED)

@@ -4,6 +4,7 @@ import threading
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from mle_course import wording
 from mle_course.checks import Outcome, Verdict
 from mle_course.checks.plain import MAX_TEXT, other
 from mle_course.grading import inert, notebooks, scoring
@@ -73,7 +74,7 @@ class Marker:
             elif marks(original).get("grade") or marks(original).get("task"):
                 marked.cells.append(self._written_result(place))
         for reason, names in self._stops.items():
-            marked.review.append(f"The code {reason}, in {notebooks.listed(names)}.")
+            marked.review.append(f"The code {reason}, in {wording.listed(names)}.")
         if self._budget.used_up:
             marked.repairs.append("Cut output that was over the limit.")
         return marked
@@ -108,7 +109,7 @@ class Marker:
 
     def _test_result(self, place: int) -> CellResult:
         test, at = self._cells[place], self._answer_of.get(place)
-        points, score = float(marks(test)["points"]), scoring.score(test, test["outputs"])
+        points, score = notebooks.points(test), scoring.score(test, test["outputs"])
         answer = self._cells[at] if at is not None else test
         result = CellResult(self._name, grade_id(test), grade_id(answer), score, points, "right")
         failure = self._failures.get(place)
@@ -139,7 +140,7 @@ class Marker:
 
     def _written_result(self, place: int) -> CellResult:
         cell = self._cells[place]
-        name, points = grade_id(cell), float(marks(cell)["points"])
+        name, points = grade_id(cell), notebooks.points(cell)
         if name in self._marked.unanswered:
             return CellResult(self._name, name, name, 0.0, points, "not_attempted", written=True)
         answer = cell["source"][:_MAX_ANSWER] if is_answer(cell) else ""

@@ -53,15 +53,11 @@ def _by_text(template: list[Cell], cells: list[Cell], found: Match) -> None:
 
 
 def _by_name(template: list[Cell], cells: list[Cell], found: Match) -> None:
-    answered = {
-        place
-        for place, cell in zip(found.places, cells, strict=True)
-        if place is not None and not is_untouched(template[place], cell)
-    }
+    written = _written(template, cells, found)
     wanted = {
         name: place
         for place, cell in enumerate(template)
-        if is_answer(cell) and cell["cell_type"] == "code" and place not in answered
+        if is_answer(cell) and cell["cell_type"] == "code" and place not in written
         for name in _answer_names(cell)
     }
     for at, cell in enumerate(cells):
@@ -108,6 +104,23 @@ def is_untouched(original: Cell, cell: Cell) -> bool:
     """Whether `cell` still says what students were given."""
     source = cell["source"].strip()
     return bool(source == original["source"].strip() or source == visible(original["source"]))
+
+
+def _written(template: list[Cell], cells: list[Cell], found: Match) -> set[int]:
+    """The places of the answer cells that the student has changed."""
+    return {
+        place
+        for place, cell in zip(found.places, cells, strict=True)
+        if place is not None
+        and is_answer(template[place])
+        and not is_untouched(template[place], cell)
+    }
+
+
+def answered(template: Notebook, notebook: Notebook) -> int:
+    """How many answer cells the student has changed."""
+    ours, theirs = template["cells"], notebook["cells"]
+    return len(_written(ours, theirs, match(ours, theirs)))
 
 
 def resemblance(template: Notebook, notebook: Notebook) -> float:

@@ -69,6 +69,11 @@ def grade_id(cell: Cell) -> str:
     return text(marks(cell).get("grade_id"))
 
 
+def points(cell: Cell) -> float:
+    """What a master's cell is worth."""
+    return float(marks(cell).get("points", 0))
+
+
 def is_answer(cell: Cell) -> bool:
     return bool(marks(cell).get("solution"))
 
@@ -97,8 +102,3 @@ def answers_of_tests(cells: list[Cell]) -> dict[int, int]:
             name = grade_id(cell).removeprefix("test_").partition("__")[0]
             pairs[index] = named.get(name, max(named.values()))
     return pairs
-
-
-def listed(names: list[str]) -> str:
-    """Names of cells or files, for a one-line note."""
-    return ", ".join(names[:3]) + (f" and {len(names) - 3} more" if len(names) > 3 else "")

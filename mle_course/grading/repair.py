@@ -8,6 +8,7 @@ from collections import Counter
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 
+from mle_course import wording
 from mle_course.grading import notebooks
 from mle_course.grading.matching import Match, is_untouched, match
 from mle_course.grading.notebooks import Cell, Notebook, grade_id, is_answer, is_locked, is_test
@@ -168,7 +169,7 @@ def _notes(template: list[Cell], cells: list[Cell], found: Match) -> list[str]:
     for place, how in sorted(found.guessed.items()):
         changes.setdefault(f"Found answers by {how}", []).append(place)
     return [
-        f"{change}: {notebooks.listed([grade_id(template[place]) for place in places])}."
+        f"{change}: {wording.listed([grade_id(template[place]) for place in places])}."
         for change, places in changes.items()
         if places
     ]

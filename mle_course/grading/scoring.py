@@ -2,15 +2,16 @@
 
 import re
 
+from mle_course.grading import notebooks
 from mle_course.grading.inert import Output
-from mle_course.grading.notebooks import Cell, marks, text
+from mle_course.grading.notebooks import Cell, text
 
 _NUMPY_NUMBER = re.compile(r"(?:np\.\w+|array)\(([^(),]*)\)")
 
 
 def score(test: Cell, outputs: list[Output]) -> float | None:
     """nbgrader's rule, but a warning costs nothing and a doubtful last value waits for a person."""
-    points = float(marks(test)["points"])
+    points = notebooks.points(test)
     # A test that names stderr may be using it to fail, which nbgrader lets it do.
     strict = "stderr" in test["source"]
     for output in outputs:

@@ -11,10 +11,11 @@ from nbgrader import preprocessors
 
 from mle_course.grading import gradebook, inert, notebooks, results, scoring
 from mle_course.grading.course import Course
-from mle_course.grading.limits import Limits
+from mle_course.grading.limits import ENDED, Limits
 from mle_course.grading.master import Master
 from mle_course.grading.repair import repair
-from mle_course.grading.submission import Submission, UngradableError, set_aside_bad_timestamp
+from mle_course.grading.submission import Submission, UngradableError
+from mle_course.grading.timestamps import set_aside_bad_timestamp
 
 Resources = dict[str, Any]
 
@@ -84,7 +85,7 @@ class Execute(preprocessors.Execute):  # type: ignore[misc]
         except DeadKernelError:
             for cell in nb.cells[self._reached :]:
                 if cell.cell_type == "code":
-                    cell.outputs = [inert.error("Stopped", "The code ended the Python process.")]
+                    cell.outputs = [inert.error("Stopped", f"The code {ENDED}.")]
         nb.metadata.pop("widgets", None)
         budget = inert.Budget(Limits.configured(self.config.GradingLimits).output_kb * 1000)
         for cell in nb.cells:

@@ -12,7 +12,7 @@ from mle_course.grading.grader import SECRET, Graded
 from mle_course.grading.master import Master
 from mle_course.grading.record import Recorder, Standing
 from mle_course.grading.results import Result
-from mle_course.grading.submission import TIMESTAMP
+from mle_course.grading.timestamps import TIMESTAMP
 
 
 class Store:

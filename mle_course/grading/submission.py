@@ -8,15 +8,14 @@ from fnmatch import fnmatch
 from importlib.machinery import PathFinder
 from pathlib import Path
 
+from mle_course import wording
 from mle_course.errors import CourseError
 from mle_course.exercises import OWN_EXERCISES
 from mle_course.grading import matching, notebooks
 from mle_course.grading.limits import MAX_FILES, MB
 from mle_course.grading.master import Master, declared_lesson, digest
-from mle_course.grading.notebooks import Notebook, is_answer
-
-TIMESTAMP = "timestamp.txt"
-BAD_TIMESTAMP = "timestamp.unreadable.txt"
+from mle_course.grading.notebooks import Notebook
+from mle_course.grading.timestamps import BAD_TIMESTAMP, TIMESTAMP, parse_timestamp
 
 _LITTER = ("._*", ".DS_Store", "__MACOSX", "Thumbs.db", "origin.json")  # the last is `mle import`'s
 _MAX_PATH = 230
@@ -127,7 +126,7 @@ class Submission:
 
     def _cause(self, faults: list[str]) -> str:
         names = [_shown(name) for name in self.files if name not in (TIMESTAMP, BAD_TIMESTAMP)]
-        held = f", only {notebooks.listed(names)}" if names else ""
+        held = f", only {wording.listed(names)}" if names else ""
         cause = "; ".join(faults[:3]) if faults else f"There is no notebook{held}"
         return " ".join([f"{cause}.", *self.repairs[:3]])
 
@@ -138,9 +137,11 @@ class Submission:
             return template
         chosen = next(iter(found))
         if len(found) > 1:
-            chosen = max(found, key=lambda n: (answered(template, found[n]), n == expected, n))
+            chosen = max(
+                found, key=lambda n: (matching.answered(template, found[n]), n == expected, n)
+            )
             self.review.append(
-                f"{len(found)} files fit {name}: {notebooks.listed(list(map(_shown, found)))}. "
+                f"{len(found)} files fit {name}: {wording.listed(list(map(_shown, found)))}. "
                 f"Graded {_shown(chosen)}; no other has more answers."
             )
         if chosen != expected:
@@ -148,27 +149,6 @@ class Submission:
         if matching.resemblance(template, found[chosen]) < _FAMILIAR:
             self.review.append(f"{_shown(chosen)} has little of the lesson's text. Is it {name}?")
         return found[chosen]
-
-
-def parse_timestamp(data: bytes) -> datetime | None:
-    """As nbgrader reads it; None where nbgrader would fail."""
-    from nbgrader.utils import parse_utc
-
-    try:
-        stamp: datetime | None = parse_utc(data.decode().strip()) if len(data) < 200 else None
-    except (ValueError, OverflowError, TypeError):
-        return None
-    return stamp
-
-
-def set_aside_bad_timestamp(folder: Path) -> None:
-    """The formgrader fails on a timestamp that it cannot parse, so such a file gets a new name."""
-    path = folder / TIMESTAMP
-    if path.is_file() and not any(p.is_symlink() for p in (path, folder, folder.parent)):
-        with path.open("rb") as file:
-            data = file.read(200)
-        if data.strip() and parse_timestamp(data) is None:
-            path.replace(folder / BAD_TIMESTAMP)
 
 
 def template_of(name: str, notebook: Notebook, master: Master) -> str | None:
@@ -181,28 +161,13 @@ def template_of(name: str, notebook: Notebook, master: Master) -> str | None:
     }
     stem = name.removesuffix(".ipynb")
     found = matching.recognise(notebook, fitting)
-    if stem in fitting and found is None and answered(fitting[stem], notebook):
+    if stem in fitting and found is None and matching.answered(fitting[stem], notebook):
         return stem
     if stem in fitting and found not in (None, stem):
         # Notebooks of one assignment may be so alike that only the name tells them apart.
         scores = [matching.resemblance(fitting[key], notebook) for key in (stem, str(found))]
         return stem if scores[0] >= scores[1] else found
     return found
-
-
-def answered(template: Notebook, notebook: Notebook) -> int:
-    """How many answer cells the student has changed."""
-    ours, theirs = template["cells"], notebook["cells"]
-    pairs = zip(matching.match(ours, theirs).places, theirs, strict=True)
-    return len(
-        {
-            place
-            for place, cell in pairs
-            if place is not None
-            and is_answer(ours[place])
-            and not matching.is_untouched(ours[place], cell)
-        }
-    )
 
 
 def _hides_a_module(name: str) -> bool:
@@ -216,4 +181,4 @@ def _hides_a_module(name: str) -> bool:
 
 def _shown(name: str) -> str:
     """A file's name as text that is safe to store and to print."""
-    return "".join(letter if letter.isprintable() else "?" for letter in name[:120])
+    return wording.printable(name[:120])

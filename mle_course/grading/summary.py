@@ -1,5 +1,6 @@
 """The closing summary of `mle grade`."""
 
+from mle_course import wording
 from mle_course.grading.batch import Summary
 
 
@@ -28,5 +29,4 @@ def describe(summary: Summary) -> str:
             f"Submissions with answers to mark by hand: {len(summary.waiting):,}. Mark them in "
             "the formgrader, then run this command again to update the feedback.",
         ]
-    # Students chose some of these words, and a terminal obeys control characters.
-    return "\n".join("".join(c if c.isprintable() else "?" for c in line) for line in lines)
+    return "\n".join(map(wording.printable, lines))

@@ -1,0 +1,24 @@
+"""The files under templates/. In an HTML one, every value is escaped."""
+
+from pathlib import Path
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined, select_autoescape
+from markupsafe import Markup
+
+from mle_course import cards, wording
+
+_ENVIRONMENT = Environment(
+    loader=FileSystemLoader(Path(__file__).with_name("templates")),
+    autoescape=select_autoescape(),
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    keep_trailing_newline=True,
+    auto_reload=False,
+)
+_ENVIRONMENT.filters["points"] = wording.points
+_ENVIRONMENT.filters["message"] = lambda text: Markup(cards.marked_up(text))
+
+
+def render(template: str, **values: object) -> bytes:
+    return _ENVIRONMENT.get_template(template).render(values).encode(errors="replace")
