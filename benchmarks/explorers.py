@@ -12,6 +12,7 @@ import sys
 import time
 from statistics import median
 
+from benchmarks.processes import compile_bytecode
 from benchmarks.tables import print_table
 from mle_course.explorers.kit.stage import new_figure, styled
 from tests.lessons.masters import LESSONS, explorers
@@ -55,6 +56,7 @@ def measure(explorer, count):
 
 
 def main(quick):
+    compile_bytecode()
     ratios = []
 
     def rows():

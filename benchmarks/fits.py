@@ -1,7 +1,6 @@
 """Time `mle_lib` beside SciPy and statsmodels: `python -m benchmarks.fits`."""
 
 import argparse
-import compileall
 import subprocess
 import sys
 import time
@@ -9,14 +8,13 @@ import warnings
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import numpy as np
-import psutil
 
 import mle_lib as ml
 from benchmarks.fits_cases import SEARCH_TOLERANCE, Case, cases
+from benchmarks.processes import compile_bytecode, timed
 from benchmarks.tables import print_table
 
 REFITS = 1000
@@ -100,25 +98,10 @@ def refits(case: Case, count: int, budget: float, seed: int) -> list[str]:
     return row(case, times, count, case.refit_target if case.model else 0)
 
 
-def process(code: str) -> tuple[float, float]:
-    """The seconds and the peak resident megabytes of a new Python that runs this code."""
-    start, peak = time.perf_counter(), 0
-    child = psutil.Popen([sys.executable, "-c", code])
-    while child.poll() is None:
-        try:
-            peak = max(peak, child.memory_info().rss)
-        except psutil.NoSuchProcess:
-            break
-        time.sleep(0.002)
-    if child.wait():
-        raise subprocess.CalledProcessError(child.returncode, code)
-    return time.perf_counter() - start, peak / 1e6
-
-
 def imports(repeats: int) -> None:
     def seconds(code: str) -> float:
-        timed = f"import time; t = time.perf_counter(); {code}; print(time.perf_counter() - t)"
-        return float(subprocess.check_output([sys.executable, "-c", timed]))
+        script = f"import time; t = time.perf_counter(); {code}; print(time.perf_counter() - t)"
+        return float(subprocess.check_output([sys.executable, "-c", script]))
 
     codes = ["import mle_lib", "import mle_lib; mle_lib.Gamma().fit([1, 2])", "import scipy.stats"]
     times = np.min([[seconds(code) for code in codes] for _ in range(repeats)], axis=0)
@@ -133,7 +116,8 @@ def simulations(replicates: int) -> None:
     rows = []
     truths = {"Normal": {"mu": 0, "sigma2": 1}, "Weibull": {"shape": 2, "scale": 1}}
     for model, truth in truths.items():
-        seconds, peak = process(SIMULATION.format(model=model, truth=truth, replicates=replicates))
+        code = SIMULATION.format(model=model, truth=truth, replicates=replicates)
+        seconds, _, peak = timed("-c", code, every=0.02)
         rows.append([model, f"{seconds:.1f}", f"{peak:.0f}"])
     print(f"## Simulating {replicates:,} samples of n = 1,000 (target: under 500 MB)")
     print_table(["Model", "Seconds", "Peak memory (MB)"], rows)
@@ -145,7 +129,7 @@ def main() -> None:
     parser.add_argument("--only", default="", help="only the models whose name holds this")
     parser.add_argument("--seed", type=int, default=0, help="draw other data")
     args = parser.parse_args()
-    compileall.compile_dir(Path(ml.__file__).parent, quiet=1)
+    compile_bytecode()
     warnings.simplefilter("ignore")  # the peers warn on some small samples
     chosen = [case for case in cases() if args.only in case.name]
     budget, count = (0.03, REFITS // 10) if args.quick else (0.2, REFITS)

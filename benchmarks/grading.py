@@ -7,22 +7,17 @@ python -m benchmarks.grading lessons          every lesson, with stock timed on 
 """
 
 import argparse
-import compileall
 import os
-import site
-import subprocess
 import sys
 import tempfile
-import time
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
-import psutil
-
+from benchmarks.processes import compile_bytecode, timed
 from benchmarks.tables import print_table
 from mle_course import shipped
 from mle_course.classroom import marks, new_course, synthetic
-from mle_course.grading.sandbox import confine, paths
+from mle_course.grading.sandbox import confine
 
 PARTS = ("whole", "scaling", "lessons")
 FLAGS = ["--unconfined"] if confine.unavailable() else []
@@ -46,50 +41,20 @@ def class_of(lesson, size, stock=False):
                 sys.exit(f"{lesson}, {student.id}, under {grader}: {wrong}")
 
 
-def timed(root, *command, watch=False):
-    """Seconds by the clock and, if watched, the peak memory of all its processes in MB."""
-    scripts = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
-    env = os.environ | {"PATH": scripts, "PYTHONPATH": str(shipped.PACKAGE.parent)}
-    peak, began = 0, time.perf_counter()
-    with tempfile.TemporaryFile() as log:
-        process = subprocess.Popen(
-            [sys.executable, "-m", *command], cwd=root, env=env, stdout=log, stderr=log
-        )
-        while watch and process.poll() is None:
-            peak = max(peak, memory(process.pid))
-            with suppress(subprocess.TimeoutExpired):
-                process.wait(0.5)
-        if process.wait():
-            log.seek(0)
-            sys.exit(log.read().decode(errors="replace")[-3000:])
-    return time.perf_counter() - began, peak / 1e6
-
-
-def memory(pid):
-    total = 0
-    with suppress(psutil.Error):
-        process = psutil.Process(pid)
-        for each in (process, *process.children(recursive=True)):
-            with suppress(psutil.Error):
-                info = each.memory_full_info()
-                total += getattr(info, "pss", info.rss)
-    return total
-
-
-def ours(lesson, size, watch=False):
+def ours(lesson, size, every=None):
     with class_of(lesson, size) as root:
-        return timed(root, "mle_course", "grade", lesson, *FLAGS, watch=watch)
+        return timed("-m", "mle_course", "grade", lesson, *FLAGS, folder=root, every=every)
 
 
 def stock(lesson, size):
     with class_of(lesson, size, stock=True) as root:
         steps = ("autograde", "generate_feedback")
-        return sum(timed(root, "nbgrader", step, lesson)[0] for step in steps)
+        return sum(timed("-m", "nbgrader", step, lesson, folder=root).seconds for step in steps)
 
 
 def whole(lesson, size):
     print(f"## {lesson}, {size} submissions\n\nBoth graders are timed on the whole class.")
-    mine, theirs = ours(lesson, size)[0], stock(lesson, size)
+    mine, theirs = ours(lesson, size).seconds, stock(lesson, size)
     row = (f"{theirs:.1f}", f"{mine:.1f}", f"{theirs / mine:.1f}×")
     print_table(("Stock nbgrader (s)", "mle grade (s)", "Ratio"), [row])
 
@@ -100,10 +65,10 @@ def scaling(lesson, size):
         "proportional set sizes of all the grader's processes, so a shared page counts once. "
         "Start-up is the time for a class of one."
     )
-    start_up = ours(lesson, 1)[0]
+    start_up = ours(lesson, 1).seconds
 
     def row(count):
-        seconds, peak = ours(lesson, count, watch=True)
+        seconds, _, peak = ours(lesson, count, every=0.5)
         each = (seconds / count, (seconds - start_up) / max(count - 1, 1))
         return count, f"{seconds:.1f}", *(f"{1000 * s:.1f}" for s in each), f"{peak:.0f}"
 
@@ -119,7 +84,7 @@ def lessons(names, size, sample):
     )
 
     def row(lesson):
-        one, mine = stock(lesson, 1), ours(lesson, size)[0]
+        one, mine = stock(lesson, 1), ours(lesson, size).seconds
         each = (stock(lesson, 1 + sample) - one) / sample
         theirs = one + each * (size - 1)
         return lesson, f"{each:.2f}", f"{theirs:.0f}", f"{mine:.1f}", f"{theirs / mine:.0f}×"
@@ -144,8 +109,7 @@ def main():
     names = args.lessons or ([first] if args.quick else shipped.LESSONS)
     size, sample = (3, 1) if args.quick else (args.students, args.stock_sample)
 
-    for folder in (*site.getsitepackages(), *paths.PACKAGES):
-        compileall.compile_dir(folder, quiet=2, workers=0)
+    compile_bytecode()
     print(
         f"# Grading\n\n{os.cpu_count()} cores, student code {'un' * bool(FLAGS)}confined. The "
         "submissions are synthetic and all different, and every mark of both graders is checked "

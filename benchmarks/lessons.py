@@ -14,6 +14,7 @@ from pathlib import Path
 import numpy as np
 from jupyter_client.manager import run_kernel
 
+from benchmarks.processes import compile_bytecode
 from benchmarks.tables import print_table
 from mle_course.learner import folder
 from tests.conftest import REPO
@@ -43,6 +44,7 @@ def measure(home, lesson):
 
 
 def main(quick):
+    compile_bytecode()
     every_check = []
 
     def rows(home):

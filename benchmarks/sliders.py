@@ -14,6 +14,7 @@ from statistics import median
 
 import psutil
 
+from benchmarks.processes import compile_bytecode
 from benchmarks.tables import print_table
 from tests.browser import notebook_page as do
 from tests.browser.jupyter import LEARN, chromium, serving
@@ -71,6 +72,7 @@ def memory(page, server, handle, moves):
 
 
 def main(quick):
+    compile_bytecode()
     medians = {}
     with tempfile.TemporaryDirectory() as home, chromium() as page, serving(Path(home), LEARN) as s:
         for lesson in LESSONS[:2] if quick else LESSONS:

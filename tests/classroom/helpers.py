@@ -63,11 +63,3 @@ def edit(file, old, new):
 def canvas_id(student):
     """The id that a student of the synthetic Canvas download gets."""
     return f"synthetic{student.number:04}-canvas-{70_000 + student.number}"
-
-
-def mark_by_hand(course, student, cell, points):
-    """Do what the formgrader does."""
-    with course.gradebook() as book:
-        grade = book.find_grade(cell, LESSON, LESSON, student)
-        grade.manual_score, grade.needs_manual_grade = points, False
-        book.db.commit()

@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from tests.classroom.helpers import LESSON, canvas_id, download, edit, mark_by_hand, rows
+from tests.classroom.helpers import LESSON, canvas_id, download, edit, rows
+from tests.grading.courses import mark_by_hand
 
 
 def exported(mle):
@@ -23,8 +24,8 @@ def test_marks_are_the_expected_ones_and_unmarked_answers_are_reported(graded, m
 
 def test_totals_are_nbgraders_with_manual_marks_extra_credit_and_penalties(graded, mle, group):
     first, second, third = map(canvas_id, group[:3])
-    mark_by_hand(graded, first, "written_answer", 2.5)
-    mark_by_hand(graded, second, "test_poisson_loglik", 0.25)
+    mark_by_hand(graded, LESSON, first, "written_answer", 2.5)
+    mark_by_hand(graded, LESSON, second, "test_poisson_loglik", 0.25)
     with graded.gradebook() as book:
         book.find_grade("test_poisson_mle", LESSON, LESSON, second).extra_credit = 1
         book.find_submission_notebook(LESSON, LESSON, third).late_submission_penalty = 1.5
@@ -40,7 +41,7 @@ def test_totals_are_nbgraders_with_manual_marks_extra_credit_and_penalties(grade
 
 def test_marks_of_work_that_has_changed_are_not_exported(graded, mle, group):
     imported, edited = map(canvas_id, group[:2])
-    mark_by_hand(graded, imported, "written_answer", 3)
+    mark_by_hand(graded, LESSON, imported, "written_answer", 3)
     mle("import", LESSON, download({"synthetic0001_70001_999999_x.ipynb": group[5].notebook}))
     Path("submitted", edited, LESSON, f"{LESSON}.ipynb").write_bytes(group[6].notebook)
     found, _ = exported(mle)

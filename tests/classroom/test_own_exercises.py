@@ -5,12 +5,13 @@ from pathlib import Path
 
 import nbformat
 import pytest
-from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
+from nbformat.v4 import new_markdown_cell
 
 from mle_course.classroom import new_course
 from mle_course.grading import results
 from tests.classroom.helpers import LESSON, answered, download, rows, unzipped
 from tests.conftest import REPO
+from tests.grading import courses
 
 NAME = "exponential_mle"
 
@@ -23,10 +24,10 @@ def example(containing):
 
 
 def cell(name, source, **kind):
-    """A cell as nbgrader's Create Assignment panel leaves it: its own id is arbitrary."""
-    flags = {"grade": False, "solution": False, "locked": True, "task": False} | kind
-    metadata = {"nbgrader": {"grade_id": name, "schema_version": 3, **flags}}
-    return new_code_cell(source, id=f"added-{name}", metadata=metadata)
+    """As nbgrader's Create Assignment panel leaves it, a cell's own id is arbitrary."""
+    made = courses.cell(name, source, **kind)
+    made.id = f"added-{name}"
+    return made
 
 
 def exercise_cells(course):
@@ -34,8 +35,8 @@ def exercise_cells(course):
     test = example("seed=12345").replace("12345", str(seed))
     return [
         new_markdown_cell("## Waiting times\nEstimate the rate."),
-        cell(NAME, example(f"def {NAME}"), solution=True, locked=False),
-        cell(f"test_{NAME}", test, grade=True, points=4),
+        cell(NAME, example(f"def {NAME}"), solution=True),
+        cell(f"test_{NAME}", test, grade=True, locked=True, points=4),
     ]
 
 
@@ -48,10 +49,8 @@ def add_an_exercise(course):
 
 def add_a_lesson(course):
     Path("source/14_waiting").mkdir()
-    cells = [cell("setup", example('Lesson("14_waiting"')), *exercise_cells(course)]
-    kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
-    notebook = new_notebook(cells=cells, metadata={"kernelspec": kernel})
-    return Path("source/14_waiting/14_waiting.ipynb"), notebook
+    cells = [cell("setup", example('Lesson("14_waiting"'), locked=True), *exercise_cells(course)]
+    return Path("source/14_waiting/14_waiting.ipynb"), courses.notebook_of(cells)
 
 
 @pytest.mark.parametrize("add", [add_an_exercise, add_a_lesson])

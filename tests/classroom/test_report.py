@@ -8,7 +8,8 @@ from bs4 import BeautifulSoup
 from mle_course.classroom import analysis
 from mle_course.grading import results
 from tests.browser.jupyter import chromium
-from tests.classroom.helpers import LESSON, blank, canvas_id, download, mark_by_hand
+from tests.classroom.helpers import LESSON, blank, canvas_id, download
+from tests.grading.courses import mark_by_hand
 
 PAGE = Path("reports/02_poisson.html")
 
@@ -46,7 +47,7 @@ def test_its_figures_are_those_of_the_answers_that_were_dealt(graded, mle, group
 
 def test_a_mark_given_by_hand_counts_as_a_pass(graded, mle, group):
     for student in group:
-        mark_by_hand(graded, canvas_id(student), "test_poisson_loglik", 2)
+        mark_by_hand(graded, LESSON, canvas_id(student), "test_poisson_loglik", 2)
     page = report(mle)
     assert {c[0].text: c[2].text for c in table(page, "exercises")}["poisson_loglik"] == "100%"
     assert "poisson_loglik" not in page.select_one("#mistakes").text

@@ -3,16 +3,15 @@
 import copy
 import json
 import os
-import tomllib
 from dataclasses import dataclass
 
 from mle_course import shipped
 from tests.grading.courses import POISSON, Work, cell
+from tests.lessons.masters import bank
 
 NAME = f"{POISSON}.ipynb"
 RELEASE = json.loads(shipped.notebook(shipped.RELEASE, POISSON).read_bytes())
-BANK = tomllib.loads((shipped.ANSWERS / f"{POISSON}.toml").read_text(encoding="utf-8"))
-RIGHT = {name: answers["right"][0] for name, answers in BANK.items()}
+RIGHT = {name: answers["right"][0] for name, answers in bank(POISSON).items()}
 POINTS = {name: Work(RELEASE)[f"test_{name}"]["metadata"]["nbgrader"]["points"] for name in RIGHT}
 ALL = tuple(RIGHT)
 

@@ -2,22 +2,18 @@
 
 import copy
 import json
-import os
 import shutil
 import sqlite3
-import subprocess
-import sys
-import time
 from contextlib import closing
 from pathlib import Path
 
 import nbformat
-import psutil
 
 from mle_course import shipped
+from mle_course.classroom.new_course import PUBLIC_SEED
 from mle_course.grading.course import Course
 from mle_course.grading.sandbox import confine
-from tests.conftest import REPO, skip_or_fail
+from tests.conftest import skip_or_fail
 
 POISSON = "02_poisson"
 OWN = "ps1"
@@ -86,7 +82,7 @@ def make_course(root, lessons=(), settings="", own=False):
     for lesson in lessons:
         shutil.copytree(shipped.SOURCE / lesson, root / "source" / lesson)
         master = shipped.notebook(root / "source", lesson)
-        master.write_bytes(master.read_bytes().replace(b"seed=20270104", b"seed=%d" % SEED))
+        master.write_bytes(master.read_bytes().replace(b"seed=%d" % PUBLIC_SEED, b"seed=%d" % SEED))
     if own:
         write_master(root, own_cells())
     return Course.open(root)
@@ -171,52 +167,19 @@ def stored(course, lesson, column="auto_score"):
     return found
 
 
+def mark_by_hand(course, lesson, student, name, score, comment=None):
+    """Do what the formgrader does."""
+    with course.gradebook() as book:
+        mark = book.find_grade(name, lesson, lesson, student)
+        mark.manual_score, mark.needs_manual_grade = score, False
+        if comment:
+            book.find_comment(name, lesson, lesson, student).manual_comment = comment
+        book.db.commit()
+
+
 def page(course, lesson, student):
     return (course.root / "feedback" / student / lesson / f"{lesson}.html").read_text("utf-8")
 
 
 def autograded(course, lesson, student):
     return course.root / "autograded" / student / lesson / f"{lesson}.ipynb"
-
-
-def start(course, module, *arguments, **environment):
-    """Start `python -m module` in the course, with this environment's commands on PATH."""
-    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
-    settings = {"PYTHONPATH": str(REPO), "PATH": path, "PYTHONUTF8": "1", "OMP_NUM_THREADS": "1"}
-    return subprocess.Popen(
-        [sys.executable, "-m", module, *arguments],
-        cwd=course.root,
-        env=os.environ | settings | environment,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        encoding="utf-8",
-    )
-
-
-def start_grading(course, *arguments, **environment):
-    flags = [] if CONFINED else ["--unconfined"]
-    return start(course, "mle_course", "grade", *arguments, *flags, **environment)
-
-
-def finish(process, status=0):
-    """What the command printed, once it has ended with this status."""
-    try:
-        said = process.communicate(timeout=1500)[0]
-    finally:
-        process.kill()
-    assert process.returncode == status, said
-    return said
-
-
-def _alive(process):
-    try:
-        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return False
-
-
-def wait_until_ended(processes):
-    deadline = time.monotonic() + 120
-    while any(map(_alive, processes)):
-        assert time.monotonic() < deadline, "a process has outlived its turn"
-        time.sleep(0.05)

@@ -4,18 +4,17 @@ import json
 import shutil
 
 import pytest
-from nbgrader.converters import Autograde
+from nbgrader.converters import Autograde, GenerateAssignment
 from nbgrader.coursedir import CourseDirectory
 from traitlets.config import Config
 
 from mle_course import shipped
-from mle_course.classroom import release, synthetic
+from mle_course.classroom import synthetic
 from mle_course.grading import gradebook, notebooks
 from mle_course.grading.master import Master
 from tests.conftest import REPO
 from tests.grading import courses
 
-LESSONS = sorted(path.parent.name for path in shipped.SOURCE.glob("*/*.ipynb"))
 CLASS_SIZE = 5
 
 
@@ -27,6 +26,12 @@ def variety(student):
 def register(course, lesson):
     with course.gradebook() as book:
         gradebook.register(book, Master.load(course, lesson))
+
+
+def generate_assignment(course, lesson):
+    course.gradebook().close()
+    directory = CourseDirectory(config=course.config, assignment_id=lesson)
+    GenerateAssignment(directory, config=course.config).start()
 
 
 @pytest.mark.parametrize("lesson", [courses.OWN, courses.POISSON])
@@ -41,11 +46,11 @@ def test_a_lesson_is_entered_as_generate_assignment_enters_it(lesson, tmp_path):
             cells += [(row.name, "source", row.to_dict()) for row in found.source_cells]
             return found.kernelspec, {(a, b): columns | {"id": 0} for a, b, columns in cells}
 
-    assert entered(register) == entered(release.generate)
+    assert entered(register) == entered(generate_assignment)
 
 
 @pytest.mark.filterwarnings("ignore::sqlalchemy.exc.SAWarning:nbgrader.api")
-@pytest.mark.parametrize("lesson", LESSONS)
+@pytest.mark.parametrize("lesson", shipped.LESSONS)
 def test_same_marks_as_stock_nbgrader(lesson, tmp_path, grade, monkeypatch):
     course = courses.make_course(tmp_path, [lesson])
     register(course, lesson)
@@ -66,7 +71,7 @@ def test_same_marks_as_stock_nbgrader(lesson, tmp_path, grade, monkeypatch):
     Autograde(directory, config=config).start()
     stock = courses.stored(course, lesson)
     tests = filter(notebooks.is_test, json.loads(master)["cells"])
-    points = {notebooks.grade_id(cell): notebooks.marks(cell)["points"] for cell in tests}
+    points = {notebooks.grade_id(cell): cell["metadata"]["nbgrader"]["points"] for cell in tests}
     assert {name: stock["master"][name] for name in points} == points
     assert set(stock["blank"].values()) == {0}
 

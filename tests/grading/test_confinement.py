@@ -22,8 +22,9 @@ from mle_course.grading.limits import Limits
 from mle_course.grading.master import Master
 from mle_course.grading.sandbox import confine, launcher, paths
 from mle_course.grading.sandbox.session import Session, Stopped
-from tests.grading import awkward, courses
+from tests.grading import awkward, commands, courses
 from tests.grading.courses import OWN, POISSON, Work
+from tests.lessons.masters import bank
 
 pytestmark = pytest.mark.xdist_group("confinement")
 
@@ -161,7 +162,7 @@ def test_allowed_processes_are_counted_and_none_outlives_the_turn(grader):
         with pytest.raises(Stopped, match=r"limit on processes \(3\)"):
             session.run("for _ in range(3):\n    os.fork()\ntime.sleep(20)")
         last = psutil.Process(int(session.run(fork)["value"]))
-    courses.wait_until_ended([first, last])
+    commands.wait_until_ended([first, last])
 
 
 def test_threads_are_counted(session):
@@ -219,7 +220,7 @@ def test_the_warm_process_holds_no_secret(grader, course):
             "seed": b"%d" % courses.SEED,
             "master": b"### BEGIN SOLUTION",
             "classmate": awkward.RIGHT["poisson_mle"].encode(),
-            "exercises": awkward.BANK["poisson_mle"]["wrong"][0]["mistake"].encode(),
+            "exercises": bank(POISSON)["poisson_mle"]["wrong"][0]["mistake"].encode(),
         }
         found = set()
         with Path(f"/proc/{pid}/mem").open("rb", buffering=0) as memory:
@@ -290,7 +291,7 @@ def test_an_installed_copy_keeps_its_lessons_closed(tmp_path):
     for student, path in targets.items():
         code = f"import neighbour\ndef double(x):\n    open({str(path)!r})\n    return 8"
         courses.submit(course, OWN, student, Work.own(double=code))
-    courses.finish(courses.start_grading(course, OWN, PYTHONPATH=str(site)))
+    commands.finish(commands.start_grading(course, OWN, PYTHONPATH=str(site)))
     for student, result in results.load_all(tmp_path, OWN).items():
         assert ("PermissionError" in result.cells[1].message) == (student != "library")
         assert result.cells[1].score == (student == "library")

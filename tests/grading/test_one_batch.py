@@ -9,15 +9,17 @@ import pytest
 from nbgrader.nbgraderformat import read as read_for_nbgrader
 
 from mle_course.grading import results
-from tests.grading import awkward, courses
+from tests.grading import awkward, commands, courses
 from tests.grading.awkward import SCORE
 from tests.grading.courses import OWN, OWN_FULL, POISSON, Work
+from tests.lessons.masters import bank
 
 pytestmark = pytest.mark.xdist_group("one batch")
 
 GRADED = awkward.damaged() | awkward.unruly() | awkward.runaway() | awkward.resubmitted()
 UNREADABLE = awkward.unreadable()
 SCRIPT = "<script>alert(1)</script>"
+MISTAKEN = bank(POISSON)["poisson_mle"]["wrong"][0]
 
 
 def credit(value):
@@ -56,14 +58,14 @@ def batch(tmp_path_factory):
     course = courses.make_course(root, [POISSON], awkward.LIMITS, own=True)
     for student in awkward.resubmitted():
         courses.submit(course, POISSON, student, awkward.solved())
-    courses.finish(courses.start_grading(course, "2"))
+    commands.finish(commands.start_grading(course, "2"))
     earlier, prying = courses.stored(course, POISSON), awkward.prying(root)
     for student, case in (GRADED | UNREADABLE | prying).items():
         courses.submit(course, POISSON, student, case.work)
     for student, (work, _) in OWN_CASES.items():
         courses.submit(course, OWN, student, work)
-    courses.submit(course, POISSON, "one_mistake", awkward.solved(poisson_mle=_TOTAL["code"]))
-    said = courses.finish(courses.start_grading(course, "2", OWN), status=1)
+    courses.submit(course, POISSON, "one_mistake", awkward.solved(poisson_mle=MISTAKEN["code"]))
+    said = commands.finish(commands.start_grading(course, "2", OWN), status=1)
     return SimpleNamespace(
         course=course,
         said=said,
@@ -72,9 +74,6 @@ def batch(tmp_path_factory):
         marks={lesson: courses.stored(course, lesson) for lesson in (POISSON, OWN)},
         results={lesson: results.load_all(root, lesson) for lesson in (POISSON, OWN)},
     )
-
-
-_TOTAL = awkward.BANK["poisson_mle"]["wrong"][0]
 
 
 def summary_of(batch, student):
@@ -151,7 +150,7 @@ def test_feedback_gives_the_mark_the_failing_input_and_the_mistake(batch):
     earned = sum(awkward.POINTS.values()) - awkward.POINTS["poisson_mle"]
     assert f'class="mark">{earned:g} / ' in page
     assert re.search(r"poisson_mle\(\[[\d, ]+\]\)</code> gave \d+; expected", page)
-    assert _TOTAL["mistake"] in page
+    assert MISTAKEN["mistake"] in page
     assert not re.search(r"<script|<link|<img|https?:", page)
 
 

@@ -1,5 +1,8 @@
 """Masters as instructors write them, which must not earn or lose a student a mark."""
 
+import pytest
+
+from mle_course.errors import CourseError
 from tests.grading import courses
 from tests.grading.courses import OWN, Work, answer, asserts, cell
 
@@ -69,3 +72,18 @@ def test_the_instructors_own_patches_stand(own, grade):
     mock = cell("mock", "import builtins\nbuiltins.input = lambda: '7'", locked=True)
     cells = [mock, answer("ask", "pass"), asserts("test_ask", "assert ask() == 7")]
     assert graded(own, grade, cells, ada="ask = lambda: int(input())")["ada"].score == 1
+
+
+@pytest.mark.parametrize(
+    ("source", "words"),
+    [
+        ('for name in "ab":\n    lesson.check(name)', "statement of its own"),
+        ('lesson.check("poisson_mle", seed=n)', "statement of its own"),
+        ('lesson.check("poison_mle")', "'poison_mle', which is not declared"),
+    ],
+)
+def test_a_check_that_cannot_be_judged_stops_grading(own, grade, source, words):
+    setup = courses.cell("setup", 'lesson = Lesson("02_poisson", globals())')
+    courses.write_master(own.root, [setup, courses.asserts("test_a", source)])
+    with pytest.raises(CourseError, match=f"cell test_a .*{words}"):
+        grade(own)

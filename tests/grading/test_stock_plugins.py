@@ -5,7 +5,7 @@ import re
 import pytest
 
 from mle_course.grading import results
-from tests.grading import awkward, courses
+from tests.grading import awkward, commands, courses
 from tests.grading.courses import OWN, OWN_FULL, POISSON, Work
 
 pytestmark = pytest.mark.xdist_group("stock plug-ins")
@@ -15,7 +15,7 @@ SCRIPT = "<script>alert(1)</script>"
 
 
 def nbgrader(course, *arguments, status=0):
-    return courses.finish(courses.start(course, "nbgrader", *arguments), status)
+    return commands.finish(commands.start(course, "nbgrader", *arguments), status)
 
 
 def muddled():

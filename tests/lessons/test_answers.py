@@ -6,17 +6,17 @@ import warnings
 import pytest
 
 from mle_course.checks import Choice, Outcome, Value
+from mle_course.classroom.new_course import PUBLIC_SEED
 from tests.lessons.masters import answered, bank, declared, every_exercise, released, solution
 from tests.lessons.mutations import interrupted_after, mutants
 
 pytestmark = pytest.mark.parametrize(("lesson", "name"), every_exercise())
 
-HIDDEN = 20270104
 SEEDS = int(os.environ.get("MLE_SEEDS", "3"))
 
 
 def seeds(exercise):
-    return [None] if isinstance(exercise, Choice | Value) else [None, HIDDEN, *range(SEEDS)]
+    return [None] if isinstance(exercise, Choice | Value) else [None, PUBLIC_SEED, *range(SEEDS)]
 
 
 def test_right_answers_pass(lesson, name):
