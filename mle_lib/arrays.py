@@ -16,6 +16,7 @@ Seed: TypeAlias = int | np.random.Generator | None
 
 CHUNK = 2**17  # values simulated at a time: a megabyte, which stays in the processor's cache
 BLOCK = 8192
+ONES = np.ones(1024)
 
 
 def choose(condition: Values, yes: Values, no: Values) -> Values:
@@ -43,7 +44,12 @@ def column(value: Values) -> Array:
 
 def average(x: Array) -> Values:
     """The mean of each sample."""
-    return x.sum(-1) / x.shape[-1]
+    n = x.shape[-1]
+    if n <= BLOCK:
+        return x.sum(-1) / n
+    # Short runs are added by vector instructions, in half the time, and their sums pairwise.
+    runs = x[..., n % 1024 :].reshape(*x.shape[:-1], -1, 1024)
+    return (np.vecdot(runs, ONES).sum(-1) + x[..., : n % 1024].sum(-1)) / n
 
 
 def dot(a: Array, b: Array) -> Values:

@@ -38,7 +38,7 @@ def newton(
     length of the step in standard errors, so the rule does not depend on any units.
     """
     point, step, path = start, np.zeros(start.shape), []
-    height, gain, done = np.float64(-np.inf), np.inf, np.False_
+    height, gain, done = np.float64(-np.inf), np.float64(np.inf), np.False_
     for _ in range(max_steps):
         trial = move(point, step).clip(*bounds) if bounds else move(point, step)
         value, score, information = slopes(trial)
@@ -48,7 +48,9 @@ def newton(
         new_gain = np.vecdot(score.T, uphill.T).T
         # So near the top that rounding hides the rise in ℓ, the derivatives know better than ℓ.
         rounding = choose(gain < 1e-6, 1e-11, 1e-14) * (1 + abs(value))
-        better = (value >= height - rounding) & (abs(value + new_gain) < np.inf) & ~done
+        better = choose(
+            done, np.False_, (value >= height - rounding) & (abs(value + new_gain) < np.inf)
+        )
         # A small gain that has stopped falling is the rounding error of the score.
         stalled = (gain < 1e-7) & choose(better, new_gain >= gain, gain < 1e-9)
         point, height = choose(better, trial, point), choose(better, value, height)
@@ -106,8 +108,8 @@ def solve(f: Callable[[Values], Values], start: Values, reach: float = 700.0) ->
         low, high = choose(y > 0, t, low), choose(y > 0, high, t)
         step = choose(slope < 0, -y / slope, y * np.inf)
         step = choose(abs(step) < limit, step, choose(y > 0, limit, -limit))
-        # Secant steps can creep, so after many of them every second step bisects.
-        secant = (low <= t + step) & (t + step <= high) & (count < 20 or count % 2 == 0)
+        creeping = count >= 20 and count % 2  # after many secant steps, every second one bisects
+        secant = not creeping and (low <= t + step) & (t + step <= high)
         step = choose(done | (y == 0), 0.0, choose(secant, step, (low + high) / 2 - t))
         done = done | (y == 0) | (abs(step) < 1e-10) & (abs(y) < 1e-6) | (high - low < 1e-12)
         t = t + step
