@@ -10,6 +10,7 @@ from sympy.stats import Normal, density
 
 from mle_course import datasets
 from mle_course.explorers import normal as show
+from tests.lessons.algebra import vanishes
 from tests.lessons.prose import assert_numbers
 
 mu = sp.Symbol("mu", real=True)
@@ -27,10 +28,6 @@ def loglik(readings, variance=v):
     return sum(sp.expand_log(sp.log(bell(reading)), force=True) for reading in readings)
 
 
-def vanishes(expression):
-    return sp.expand(expression) == 0
-
-
 def test_the_log_likelihood_and_the_score():
     ell, variance = loglik(x), squares(mean) / n
     assert vanishes(ell + n * (sp.log(2 * sp.pi) + sp.log(v)) / 2 + squares(mu) / (2 * v))
@@ -44,7 +41,7 @@ def test_the_hessian_anywhere_and_at_the_estimate():
     H, variance = sp.hessian(loglik(x), (mu, v)), squares(mean) / n
     mixed = -n * (mean - mu) / v**2
     stated = sp.Matrix([[-n / v, mixed], [mixed, n / (2 * v**2) - squares(mu) / v**3]])
-    assert all(map(vanishes, H - stated))
+    assert vanishes(H - stated)
     assert vanishes(H[0, 0] * H[1, 1] - H[0, 1] ** 2 - n**2 * (2 * variance - v) / (2 * v**4))
     excess = (H - sp.diag(-n / v, -n / (2 * v**2))).subs(mu, mean)
     assert all(vanishes(sp.expand(entry * v**3).subs(v, variance)) for entry in excess)

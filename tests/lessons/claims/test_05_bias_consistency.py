@@ -7,11 +7,12 @@ from scipy import stats
 
 from mle_course import datasets
 from mle_course.explorers import bias_consistency as show
+from tests.lessons.algebra import vanishes
 from tests.lessons.masters import answered, declared
 from tests.lessons.prose import assert_numbers
 
 LESSON = "05_bias_consistency"
-theta, theta0, t, n, v, v0 = sp.symbols("theta theta0 t n v v0", positive=True)
+theta, t, n, v, v0 = sp.symbols("theta t n v v0", positive=True)
 mu = sp.Symbol("mu", real=True)
 
 
@@ -20,10 +21,6 @@ def moments_of_the_maximum(cdf):
     density = sp.powsimp(sp.expand_power_base(sp.diff(cdf**n, t)))
     first, second = (sp.integrate(sp.powsimp(t**k * density), (t, 0, theta)) for k in (1, 2))
     return density, first, second - 2 * theta * first + theta**2
-
-
-def vanish(*differences):
-    return all(sp.simplify(difference) == 0 for difference in differences)
 
 
 @pytest.mark.parametrize("size", [2, 3, 5])
@@ -39,7 +36,7 @@ def test_the_mean_of_the_variance_estimate(size):
 
 def test_the_uniform_maximum_and_its_rival():
     density, mean, mse = moments_of_the_maximum(t / theta)
-    assert vanish(
+    assert vanishes(
         density - n * t ** (n - 1) / theta**n,
         mean - n * theta / (n + 1),
         mse + 2 * theta * mean - theta**2 - n * theta**2 / (n + 2),
@@ -47,7 +44,7 @@ def test_the_uniform_maximum_and_its_rival():
         mse - 2 * theta**2 / ((n + 1) * (n + 2)),
     )
     rival = 4 * sp.integrate((t - theta / 2) ** 2 / theta, (t, 0, theta)) / n
-    assert vanish(rival - theta**2 / (3 * n), rival / mse - 1 - (n - 1) * (n - 2) / (6 * n))
+    assert vanishes(rival - theta**2 / (3 * n), rival / mse - 1 - (n - 1) * (n - 2) / (6 * n))
 
 
 def test_the_chance_that_the_maximum_breaks_a_tolerance():
@@ -62,7 +59,7 @@ def test_a_rare_accident_leaves_a_bias_of_one(size):
 
 def test_the_disc():
     density, mean, mse = moments_of_the_maximum(t**2 / theta**2)
-    assert vanish(
+    assert vanishes(
         density - 2 * n * t ** (2 * n - 1) / theta ** (2 * n),
         mean - theta + theta / (2 * n + 1),
         mse - theta**2 / ((n + 1) * (2 * n + 1)),

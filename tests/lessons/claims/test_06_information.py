@@ -7,6 +7,7 @@ from scipy import stats
 
 from mle_course import datasets
 from mle_course.explorers import information as show
+from tests.lessons.algebra import vanishes
 from tests.lessons.masters import declared
 from tests.lessons.prose import assert_numbers
 
@@ -20,7 +21,7 @@ def expect(quantity, density=exponential, end=sp.oo):
 
 def assert_equal(*pairs):
     for got, stated in pairs:
-        assert sp.simplify(got - stated) == 0
+        assert vanishes(got - stated)
 
 
 def test_the_exponential():

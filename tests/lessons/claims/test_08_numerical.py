@@ -30,7 +30,7 @@ POINT = dict(
 )
 
 
-def same(left, right):
+def agree(left, right):
     """Equal at a point where no value is special."""
     return abs(sp.N(sp.sympify(left - right).subs(POINT))) < 1e-11
 
@@ -65,21 +65,21 @@ def peak():
 def test_the_cauchy_derivatives():
     f, d = density(Cauchy("X", mu, gamma)), [value - mu for value in x]
     ell = loglik(Cauchy("X", mu, gamma))
-    assert same(f(x[0]), gamma / (sp.pi * (gamma**2 + d[0] ** 2)))
-    assert same(ell, n * sp.log(gamma / sp.pi) - sum(sp.log(gamma**2 + di**2) for di in d))
+    assert agree(f(x[0]), gamma / (sp.pi * (gamma**2 + d[0] ** 2)))
+    assert agree(ell, n * sp.log(gamma / sp.pi) - sum(sp.log(gamma**2 + di**2) for di in d))
     score = sum(2 * di / (gamma**2 + di**2) for di in d)
-    assert same(ell.diff(mu), score)
-    assert same(ell.diff(mu, 2), sum(2 * (di**2 - gamma**2) / (gamma**2 + di**2) ** 2 for di in d))
+    assert agree(ell.diff(mu), score)
+    assert agree(ell.diff(mu, 2), sum(2 * (di**2 - gamma**2) / (gamma**2 + di**2) ** 2 for di in d))
     assert sp.degree(sp.numer(sp.together(score)), mu) == 2 * n - 1
     assert stats.cauchy.cdf(1) - stats.cauchy.cdf(-1) == pytest.approx(0.5)
 
 
 def test_the_cauchy_information():
     f, at = density(Cauchy("X", mu, gamma))(x[0]), mu + gamma * sp.tan(u)
-    assert same(sp.log(f).diff(mu).subs(x[0], at), sp.sin(2 * u) / gamma)
-    assert same(f.subs(x[0], at) * at.diff(u), 1 / sp.pi)
+    assert agree(sp.log(f).diff(mu).subs(x[0], at), sp.sin(2 * u) / gamma)
+    assert agree(f.subs(x[0], at) * at.diff(u), 1 / sp.pi)
     integral = sp.integrate(sp.sin(2 * u) ** 2, (u, -sp.pi / 2, sp.pi / 2))
-    assert same(integral / gamma**2 / sp.pi, 1 / (2 * gamma**2))
+    assert agree(integral / gamma**2 / sp.pi, 1 / (2 * gamma**2))
 
 
 def test_the_rates_of_convergence():
@@ -92,17 +92,17 @@ def test_the_rates_of_convergence():
 
 def test_the_gamma_profile():
     ell, mean, logs = loglik(Gamma("X", k, beta)), sum(x) / n, sum(map(sp.log, x))
-    assert same(ell, (k - 1) * logs - n * mean / beta - n * k * sp.log(beta) - n * sp.loggamma(k))
-    assert same(ell.diff(beta), n * mean / beta**2 - n * k / beta)
-    assert same(ell.diff(beta).subs(beta, mean / k), 0)
+    assert agree(ell, (k - 1) * logs - n * mean / beta - n * k * sp.log(beta) - n * sp.loggamma(k))
+    assert agree(ell.diff(beta), n * mean / beta**2 - n * k / beta)
+    assert agree(ell.diff(beta).subs(beta, mean / k), 0)
     profile, c = ell.subs(beta, mean / k), sp.log(mean) - logs / n
-    assert same(profile, n * (k * sp.log(k) - k - sp.loggamma(k) - c * k) - logs)
+    assert agree(profile, n * (k * sp.log(k) - k - sp.loggamma(k) - c * k) - logs)
     first, second = n * (sp.log(k) - sp.digamma(k) - c), n * (1 / k - sp.trigamma(k))
-    assert same(profile.diff(k), first)
-    assert same(profile.diff(k, 2), second)
+    assert agree(profile.diff(k), first)
+    assert agree(profile.diff(k, 2), second)
     by_log = profile.subs(k, sp.exp(u))
-    assert same(by_log.diff(u).subs(u, sp.log(k)), k * first)
-    assert same(by_log.diff(u, 2).subs(u, sp.log(k)), k * first + k**2 * second)
+    assert agree(by_log.diff(u).subs(u, sp.log(k)), k * first)
+    assert agree(by_log.diff(u, 2).subs(u, sp.log(k)), k * first + k**2 * second)
     assert stats.gamma(3, scale=5).stats() == (3 * 5, 3 * 5**2)
     shapes = np.geomspace(1e-6, 1e6, 200)
     falling = np.log(shapes) - special.digamma(shapes)
@@ -129,7 +129,7 @@ def test_the_beta_solutions():
     }.items():
         answer = sp.Matrix(sp.flatten([answered(LESSON, solution(LESSON, name))[name]]))
         answer = answer.xreplace({symbol: names[str(symbol)] for symbol in answer.free_symbols})
-        assert all(same(got, want) for got, want in zip(answer, expected, strict=True))
+        assert all(agree(got, want) for got, want in zip(answer, expected, strict=True))
     fitted = stats.beta.fit(YIELDS, floc=0, fscale=1)[:2]
     assert declared(LESSON)["yield_beta"].reference() == pytest.approx(fitted)
 

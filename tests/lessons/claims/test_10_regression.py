@@ -9,6 +9,7 @@ from sympy.stats import Normal, density
 
 from mle_course import datasets
 from mle_course.explorers import regression as show
+from tests.lessons.algebra import vanishes
 from tests.lessons.masters import declared
 from tests.lessons.prose import assert_numbers
 
@@ -20,10 +21,6 @@ eta = X * beta
 FLIGHTS, DOCTORS = datasets.load("challenger"), datasets.load("british_doctors")
 DEGREES, DAMAGED = FLIGHTS["temperature_f"].astype(float), FLIGHTS["any_damage"]
 SMOKER, DECADES = DOCTORS["smoker"], (DOCTORS["age_mid"] - 60) / 10
-
-
-def vanishes(matrix):
-    return all(sp.cancel(sp.expand(entry)) == 0 for entry in sp.Matrix(matrix))
 
 
 def gradient(ell):
@@ -45,7 +42,7 @@ def test_least_squares():
     ell = -3 * sp.log(2 * sp.pi * v) / 2 - r.dot(r) / (2 * v)
     e = sp.Symbol("e", real=True)
     term = sp.expand_log(sp.log(density(Normal("E", 0, sp.sqrt(v)))(e)))
-    assert vanishes([sum(term.subs(e, residual) for residual in r) - ell])
+    assert vanishes(sum(term.subs(e, residual) for residual in r) - ell)
     assert vanishes(gradient(ell) - X.T * r / v)
     assert vanishes(sp.hessian(ell, beta) + X.T * X / v)
     assert sp.solve(term.diff(v), v) == [e**2]
@@ -54,7 +51,7 @@ def test_least_squares():
 def test_unequal_variances_weight_the_squares():
     r, v = sp.Symbol("r", real=True), sp.Symbol("v", positive=True)
     term = sp.expand_log(sp.log(density(Normal("E", 0, sp.sqrt(v)))(r)))
-    assert vanishes([term - term.subs(r, 0) + r**2 / (2 * v)])
+    assert vanishes(term - term.subs(r, 0) + r**2 / (2 * v))
 
 
 def test_other_errors_give_other_rules():
@@ -71,8 +68,8 @@ def test_one_flight():
     p = sp.exp(h) / (1 + sp.exp(h))
     assert sp.simplify(sp.log(sp.cancel(p / (1 - p)))) == h
     for outcome, chance in enumerate([1 - p, p]):
-        assert vanishes([sp.exp(outcome * h - sp.log(1 + sp.exp(h))) - chance])
-    assert vanishes([p.diff(h) - p * (1 - p), p.diff(h) - sp.exp(h) / (1 + sp.exp(h)) ** 2])
+        assert vanishes(sp.exp(outcome * h - sp.log(1 + sp.exp(h))) - chance)
+    assert vanishes(p.diff(h) - p * (1 - p), p.diff(h) - sp.exp(h) / (1 + sp.exp(h)) ** 2)
 
 
 def test_the_logistic_score_and_hessian():
@@ -94,7 +91,7 @@ def test_a_newton_step_is_weighted_least_squares():
 
 def test_the_working_response_lies_on_the_tangent():
     p, q = sp.symbols("p q", positive=True)
-    assert vanishes([sp.log(q / (1 - q)).diff(q).subs(q, p) - 1 / (p * (1 - p))])
+    assert vanishes(sp.log(q / (1 - q)).diff(q).subs(q, p) - 1 / (p * (1 - p)))
 
 
 def test_poisson_irls_needs_no_halving_from_the_stated_start():

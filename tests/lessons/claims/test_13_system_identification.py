@@ -8,6 +8,7 @@ from scipy import linalg, optimize, signal
 from mle_course import datasets
 from mle_course.explorers import system_identification as show
 from mle_course.explorers import system_identification_simulation as simulation
+from tests.lessons.algebra import vanishes
 from tests.lessons.masters import answered, solution
 from tests.lessons.prose import assert_numbers
 
@@ -20,10 +21,6 @@ HOLDS = show.plan_the_test.controls["hold"].options
 
 def answer(name):
     return answered(LESSON, solution(LESSON, name))[name]
-
-
-def vanishes(expression):
-    return all(sp.simplify(entry) == 0 for entry in sp.Matrix([expression]))
 
 
 def roll(theta, u=AILERON):
