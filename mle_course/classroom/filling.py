@@ -116,10 +116,12 @@ def _same(old: str, mark: str) -> bool:
 
 
 def _factor(sheet: Sheet, column: int, group: Marks, scale: bool | None) -> float:
-    theirs, ours = sheet.number(sheet.maximum(column)), group.maximum
+    if scale is False:
+        return 1.0
+    theirs, ours = sheet.maximum(column), group.maximum
     if scale and not theirs:
         raise CourseError(f"{sheet.path} gives no maximum to scale to. Leave out --scale.")
-    if not theirs or not ours or scale is False or abs(theirs - ours) < 0.005:
+    if not theirs or not ours or abs(theirs - ours) < 0.005:
         return 1.0
     if scale is None:
         raise CourseError(

@@ -114,22 +114,38 @@ class Sheet:
             and not self._shared_number(index + 2)
         ]
 
-    def maximum(self, column: int) -> str:
-        """The most that the LMS expects in a column, as the sheet spells it, or ""."""
+    def maximum(self, column: int) -> float | None:
+        """The most that the LMS expects in a column, if the sheet says."""
+        values = {self._number(text) for text in self._maxima(column)}
+        if len(values) > 1:
+            raise CourseError(
+                f"The rows of {self.path} differ in their maximum. Download the sheet again."
+            )
+        return min(values, default=None)
+
+    def _maxima(self, column: int) -> list[str]:
+        """The cells that state a column's maximum, whether or not they can be read."""
         if self.lms == MOODLE:
             names = [_plain(name) for name in self.header]
-            beside = names.index("maximum grade") if "maximum grade" in names else column + 1
-            return self._shared_number(beside)
-        for row in self.body:
-            # Only the row of maxima has numbers but no student, whatever its label's language.
-            if not self.cell(row, self.id_column) and _NUMBER.fullmatch(self.cell(row, column)):
-                return self.cell(row, column)
-        return ""
+            if "maximum grade" in names:
+                texts = [self.cell(row, names.index("maximum grade")) for row in self.students()]
+            else:
+                texts = [self._shared_number(column + 1)]
+            return list(filter(None, texts))
+        # The row of maxima has numbers but no student, whatever its label's language.
+        rows = [row for row in self.body if not self.cell(row, self.id_column)]
+        labelled = [row for row in rows if "points possible" in map(_plain, self.rows[row])]
+        texts = [text for row in labelled or rows if (text := self.cell(row, column))]
+        numeric = [text for text in texts if labelled or re.match(r"\d", text)]
+        return numeric[:1]
 
-    def number(self, text: str) -> float | None:
-        """The value of a cell that holds a number, with either decimal sign."""
+    def _number(self, text: str) -> float:
+        """A maximum's value, with either decimal sign."""
         if not _NUMBER.fullmatch(text):
-            return None
+            raise CourseError(
+                f'{self.path} has "{text:.40}" as the maximum, which is not a plain number. Write '
+                "it with two decimals, as the LMS does, or give --no-scale to ignore it."
+            )
         if _GROUPED.fullmatch(text):
             raise CourseError(
                 f"{text} in {self.path} could mean thousands or decimals. "
@@ -141,7 +157,7 @@ class Sheet:
     def decimal_sign(self) -> str:
         """The sign that the sheet's own marks use, or that goes with its separator."""
         for column in self.mark_columns():
-            for text in (self.maximum(column), *(self.cell(row, column) for row in self.body)):
+            for text in (*self._maxima(column), *(self.cell(row, column) for row in self.body)):
                 if match := re.fullmatch(r"\d+([.,])\d\d?", text):
                     return match[1]
         return "," if self.delimiter == ";" else "."

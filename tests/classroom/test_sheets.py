@@ -142,6 +142,26 @@ def test_another_maximum_needs_a_decision(filled):
     assert filled(saved(table), marks, scale=False) == saved(changed(table, {(3, 4): "10"}))
 
 
+@pytest.mark.parametrize("text", ["1.00E+02", "１００．００", "#VALUE!", "about 100"])
+@pytest.mark.parametrize(
+    ("table", "lms", "maxima", "cell"),
+    [(CANVAS, "canvas", [(2, 4)], (3, 4)), (MOODLE, "moodle", [(1, 4), (2, 4)], (1, 3))],
+)
+def test_a_maximum_that_cannot_be_read_is_not_passed_over(filled, table, lms, maxima, cell, text):
+    table, marks = changed(table, dict.fromkeys(maxima, text)), lesson({f"a-{lms}-1001": 10})
+    with pytest.raises(CourseError, match="not a plain number"):
+        filled(saved(table), marks)
+    assert filled(saved(table), marks, scale=False) == saved(changed(table, {cell: "10"}))
+
+
+def test_a_moodle_maximum_counts_though_a_row_lacks_it(filled):
+    marks = lesson({"a-moodle-1001": 10})
+    with pytest.raises(CourseError, match="out of 100"):
+        filled(saved(changed(MOODLE, {(1, 4): "", (2, 4): "100"})), marks)
+    with pytest.raises(CourseError, match="differ in their maximum"):
+        filled(saved(changed(MOODLE, {(2, 4): "100"})), marks)
+
+
 def test_students_from_a_plain_folder_match_only_beyond_doubt(filled):
     result = filled(saved(CANVAS), lesson({"aa_bé": 1, "Cc_Dd": 2, "CC2": 3, "Dd": 4}))
     assert result == saved(changed(CANVAS, {(3, 4): "1", (5, 4): "3"}))
