@@ -128,13 +128,14 @@ def main() -> None:
     parser.add_argument("--quick", action="store_true", help="fewer repeats, refits and replicates")
     parser.add_argument("--only", default="", help="only the models whose name holds this")
     parser.add_argument("--seed", type=int, default=0, help="draw other data")
+    parser.add_argument("--sizes", type=int, nargs="+", default=[100, 100_000], metavar="N")
     args = parser.parse_args()
     compile_bytecode()
     warnings.simplefilter("ignore")  # the peers warn on some small samples
     chosen = [case for case in cases() if args.only in case.name]
     budget, count = (0.03, REFITS // 10) if args.quick else (0.2, REFITS)
     print(NOTE)
-    for n in (100, 100_000):
+    for n in args.sizes:
         print(f"## One fit, n = {n:,}")
         print_table(
             [*HEADER, "Estimates differ by"],

@@ -14,7 +14,7 @@ Array: TypeAlias = NDArray[Any]
 Values: TypeAlias = Any  # a number or an array of numbers: the formulas broadcast
 Seed: TypeAlias = int | np.random.Generator | None
 
-CHUNK = 2**17  # values simulated at a time: a megabyte, which stays in the processor's cache
+CHUNK = 2**17  # values to work on at a time: a megabyte, which stays in the processor's cache
 BLOCK = 8192
 ONES = np.ones(1024)
 
@@ -97,8 +97,11 @@ def centred(x: Array) -> Values:
 
 def variance(x: Array, mean: Values) -> Values:
     """The mean squared distance of each sample from `mean`."""
-    deviation = x - column(mean)  # centre first: Σx² − n·x̄² cancels
-    return dot(deviation, deviation) / x.shape[-1]
+    squares, n = 0.0, x.shape[-1]
+    for start in range(0, n, CHUNK):  # a second array as long as x would cost more than the sums
+        deviation = x[..., start : start + CHUNK] - column(mean)  # Σx² − n·x̄² would cancel
+        squares += dot(deviation, deviation)
+    return squares / n
 
 
 def median(x: Array) -> Values:

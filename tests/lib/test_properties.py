@@ -1,5 +1,7 @@
 """What must hold for every distribution, with each parameter free or known."""
 
+import math
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -128,6 +130,14 @@ def test_a_long_sample_equals_the_short_one_that_it_repeats(entry):
     x, extras = entry.draw(101, 5)
     long = entry.model.fit(np.tile(x, 99), **{k: np.tile(v, 99) for k, v in extras.items()})
     assert_allclose(values(long.params), values(entry.model.fit(x, **extras).params), rtol=1e-9)
+
+
+@pytest.mark.parametrize("n", [8193, 9216, 300_001])
+def test_long_samples_lose_no_value_and_no_digit(n):
+    x = np.random.default_rng(n).normal(40, 2, (2, n))
+    found = ml.Normal().estimate(x)
+    assert_allclose(found["mu"], [math.fsum(row) / n for row in x], rtol=1e-15)
+    assert_allclose(found["sigma2"], x.var(-1), rtol=1e-13)
 
 
 @each(FREE)
