@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from . import validation
 from .arrays import Array, Seed, Values, column, plain, total
-from .errors import NotRegularError, nan_where_failed
+from .errors import nan_where_failed, require_regular
 from .fit import Fit
 from .sample_likelihood import SampleLikelihood
 from .units import Parameter, origin_and_spread
@@ -120,8 +120,7 @@ class Distribution:
     @np.errstate(all="ignore")
     def information(self, **params: ArrayLike) -> Array:
         """The Fisher information I(θ) of one uncensored observation, shape (..., p, p)."""
-        if self.irregular:
-            raise NotRegularError(self.irregular)
+        require_regular(self.irregular)
         return self.matrix(self._information(**self._values(params)))
 
     def sample(self, n: int | tuple[int, ...], rng: Seed = None, **params: ArrayLike) -> Array:
@@ -173,8 +172,7 @@ class Distribution:
         return result
 
     def _smooth_arguments(self, x: ArrayLike, params: dict[str, Any]) -> tuple[Array, Any]:
-        if self.irregular:
-            raise NotRegularError(self.irregular)
+        require_regular(self.irregular)
         x, extras = self._data(x, self._take_extras(params))
         self.support.check(x, "x")
         return x, {name: column(value) for name, value in self._values(params).items()} | extras

@@ -44,6 +44,12 @@ def require(ok: Values, kind: type[LikelihoodError], why: str) -> None:
     raise error
 
 
+def require_regular(irregular: str) -> None:
+    """Refuse what the model itself rules out. No sample is at fault, so none is marked `failed`."""
+    if irregular:
+        raise NotRegularError(irregular)
+
+
 def require_spread(ok: Values, limit: str) -> None:
     """Refuse constant data, on which a density can pile up without limit."""
     why = "The data are constant (or a single value), so the likelihood grows without limit as"

@@ -8,7 +8,14 @@ from functools import cached_property
 import numpy as np
 
 from .arrays import Array, Values, plain, principal_axes
-from .errors import ConvergenceError, LikelihoodError, NotRegularError, PrecisionError, require
+from .errors import (
+    ConvergenceError,
+    LikelihoodError,
+    NotRegularError,
+    PrecisionError,
+    require,
+    require_regular,
+)
 from .optimize import Slopes, newton
 from .validation import NOT_NAN, Range, number, one_of
 
@@ -64,9 +71,6 @@ class Likelihood(ABC):
     def outer_peaks(self, drop: float) -> tuple[Values, Values] | None:
         """For one parameter with several peaks, the first and last within `drop` of the top."""
         return None
-
-    def require_regular(self) -> None:
-        require(not self.irregular, NotRegularError, self.irregular)
 
     def refitted(self, count: int, refit: Callable[[], Values]) -> Array:
         """The table for `resampled`, from a function that draws one sample and fits it."""
@@ -126,7 +130,7 @@ class Likelihood(ABC):
 
         Standard errors are lengths of rows, so they survive where their squares would overflow.
         """
-        self.require_regular()
+        require_regular(self.irregular)
         require(
             ~self.at_boundary(point),
             NotRegularError,

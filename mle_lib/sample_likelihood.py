@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from .arrays import Array, Values, chunks, column, total
-from .errors import NotRegularError, PrecisionError, require
+from .errors import NotRegularError, PrecisionError, require, require_regular
 from .likelihood import Likelihood
 from .units import BEYOND, TINY, Units
 from .validation import POSITIVE
@@ -114,7 +114,7 @@ class SampleLikelihood(Likelihood):
         return self.model.vector(self.model._score(self.z, **self._arguments(point), **self.extras))
 
     def information(self, point: Array, kind: str) -> Array:
-        self.require_regular()
+        require_regular(self.irregular)
         arguments = self._arguments(point) | self.extras
         if kind == "observed":
             sign, rows = -1, self.model._hessian(self.z, **arguments)

@@ -7,7 +7,7 @@ import numpy as np
 import scipy
 
 from .arrays import Values
-from .errors import NotRegularError, require, require_visible
+from .errors import NotRegularError, require, require_regular, require_visible
 from .fit import Fit
 from .likelihood import KINDS, inverse_root, require_resolved, square_root
 from .nesting import NOT_NESTED, null_on_boundary
@@ -31,7 +31,7 @@ def _chi_squared(statistic: Values, df: int, on_boundary: bool = False) -> Signi
 
 
 def _hypothesis(fit: Fit, null: Mapping[str, float]) -> dict[int, float]:
-    fit.likelihood.require_regular()
+    require_regular(fit.likelihood.irregular)
     if not (isinstance(null, Mapping) and null):
         raise ValueError('null must be a dict of values by parameter, such as {"shape": 1}.')
     return fit.likelihood.positions(null)
@@ -46,7 +46,7 @@ def _edges(fit: Fit, fixed: Mapping[int, float]) -> int:
 def likelihood_ratio_test(fit: Fit, null: Mapping[str, float] | Fit) -> Significance:
     """2(ℓ̂ − ℓ̂₀) against χ². `null` fixes some parameters, or is the fit of a nested model."""
     if isinstance(null, Fit):
-        fit.likelihood.require_regular()
+        require_regular(fit.likelihood.irregular)
         edges, df, lower = int(null_on_boundary(fit, null)), fit.df - null.df, null.loglik
     else:
         fixed = _hypothesis(fit, null)

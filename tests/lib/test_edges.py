@@ -121,6 +121,7 @@ def test_the_uniform_teaches_why_it_has_no_information():
         lambda: fit.se,
         lambda: fit.interval("theta", method="wald"),
         lambda: ml.Uniform().information(theta=1),
+        lambda: ml.coverage(ml.Uniform(), {"theta": 1}, "theta", 5, "wald", replicates=20, rng=0),
         lambda: ml.likelihood_ratio_test(fit, {"theta": 3}),
     ):
         with pytest.raises(ml.NotRegularError, match="support depends on θ"):
