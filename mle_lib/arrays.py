@@ -48,8 +48,9 @@ def average(x: Array) -> Values:
     if n <= BLOCK:
         return x.sum(-1) / n
     # Short runs are added by vector instructions, in half the time, and their sums pairwise.
-    runs = x[..., n % 1024 :].reshape(*x.shape[:-1], -1, 1024)
-    return (np.vecdot(runs, ONES).sum(-1) + x[..., : n % 1024].sum(-1)) / n
+    rest = n % len(ONES)
+    runs = x[..., rest:].reshape(*x.shape[:-1], -1, len(ONES))
+    return (np.vecdot(runs, ONES).sum(-1) + x[..., :rest].sum(-1)) / n
 
 
 def dot(a: Array, b: Array) -> Values:
@@ -60,9 +61,9 @@ def dot(a: Array, b: Array) -> Values:
     return np.vecdot(a, b) if a.shape[-1] <= BLOCK else np.einsum("...i,...i", a, b)
 
 
-def blocks(n: int) -> list[slice]:
-    """n observations in runs short enough to stay in the processor's cache, and on one thread."""
-    return [slice(start, start + BLOCK) for start in range(0, n, BLOCK)]
+def blocks(n: int, size: int = BLOCK) -> list[slice]:
+    """n observations in runs that by default stay in the processor's cache, and on one thread."""
+    return [slice(start, start + size) for start in range(0, n, size)]
 
 
 def gram(a: Array, b: Array) -> Values:
@@ -98,8 +99,8 @@ def centred(x: Array) -> Values:
 def variance(x: Array, mean: Values) -> Values:
     """The mean squared distance of each sample from `mean`."""
     squares, n = 0.0, x.shape[-1]
-    for start in range(0, n, CHUNK):  # a second array as long as x would cost more than the sums
-        deviation = x[..., start : start + CHUNK] - column(mean)  # Σx² − n·x̄² would cancel
+    for i in blocks(n, CHUNK):  # a second array as long as x would cost more than the sums
+        deviation = x[..., i] - column(mean)  # centre first: Σx² − n·x̄² cancels
         squares += dot(deviation, deviation)
     return squares / n
 

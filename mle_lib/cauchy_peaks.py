@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from .arrays import CHUNK, Array, Values, choose, column, dot, median
+from .arrays import CHUNK, Array, Values, blocks, choose, column, dot, median
 from .errors import ConvergenceError, require, require_resolvable
 from .optimize import newton
 
@@ -53,8 +53,7 @@ def _search(x: Array, drop: float) -> tuple[Array, Array, Array]:
     n = x.shape[-1]
 
     def in_chunks(f: Callable[..., Values], row: Array, *columns: Array) -> Array:
-        size = max(1, CHUNK // n)
-        parts = (slice(i, i + size) for i in range(0, len(row), size))
+        parts = blocks(len(row), max(1, CHUNK // n))
         return np.hstack([f(x[row[i]], *(c[i] for c in columns)) for i in parts])
 
     def ceiling(x: Array, low: Array, high: Array) -> Values:

@@ -48,9 +48,8 @@ def newton(
         new_gain = np.vecdot(score.T, uphill.T).T
         # So near the top that rounding hides the rise in ℓ, the derivatives know better than ℓ.
         rounding = choose(gain < 1e-6, 1e-11, 1e-14) * (1 + abs(value))
-        better = choose(
-            done, np.False_, (value >= height - rounding) & (abs(value + new_gain) < np.inf)
-        )
+        risen = (value >= height - rounding) & (abs(value + new_gain) < np.inf)
+        better = choose(done, np.False_, risen)
         # A small gain that has stopped falling is the rounding error of the score.
         stalled = (gain < 1e-7) & choose(better, new_gain >= gain, gain < 1e-9)
         point, height = choose(better, trial, point), choose(better, value, height)

@@ -20,8 +20,6 @@ from .formula import Bounds, Formula, Start
 from .special import LOG_2PI, log_normal
 from .validation import POSITIVE
 
-UNASKED = None, (np.empty(0), 0.0)
-
 
 @np.errstate(all="ignore")
 def sensitivities(simulate: Callable[..., ArrayLike], params: Start) -> Array:
@@ -51,7 +49,7 @@ class OutputError(CustomLikelihood):
     has_expected_information = True
     tolerances = 1e-11, 1e-14  # Gauss–Newton converges more slowly than Newton
     x: Array
-    _latest: tuple[Array | None, tuple[Array, Values]] = UNASKED
+    _latest: tuple[Array, tuple[Array, Values]] | None = None  # outputs, and their misfit
 
     def __init__(self, formula: Formula, y: Array, sigma2: float | None) -> None:
         if formula.first.shape != y.shape:
@@ -77,7 +75,7 @@ class OutputError(CustomLikelihood):
 
     def misfit(self, outputs: Array) -> tuple[Array, Values]:
         """r and Σ r². A step of the search asks for them three times."""
-        if self._latest[0] is not outputs:
+        if self._latest is None or self._latest[0] is not outputs:
             r = self.x - outputs
             self._latest = outputs, (r, dot(self.counted(r), r))
         return self._latest[1]
@@ -121,7 +119,7 @@ class OutputError(CustomLikelihood):
         return point
 
     def _redrawn(self, point: Array, rng: np.random.Generator, how: str) -> CustomLikelihood:
-        self._latest = UNASKED  # a copy has other data
+        self._latest = None  # a copy has other data
         if how == "cases":
             return super()._redrawn(point, rng, how)
         other = copy(self)
